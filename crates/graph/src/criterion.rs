@@ -1,0 +1,145 @@
+//! The filter step: what a selector's term asks of an asset.
+
+use glob::{MatchOptions, Pattern};
+use model::{AssetId, Context};
+
+use crate::fold::Profile;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Criterion {
+    Everything,
+    /// An id, or the assets that answer best to a name.
+    Name(String),
+    Field(Field, Pattern),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    /// Any name, whole or from one of its dots on.
+    Name,
+    Tag,
+    Owner,
+    Kind,
+    Role,
+    Platform,
+    Namespace,
+    Parent,
+    Status,
+    /// A dbt `unique_id` with this first part.
+    Resource(&'static str),
+    Property(&'static str),
+    /// A property, whole or up to one of its separators.
+    Prefix(&'static str, char),
+    File,
+}
+
+const METHODS: &[(&str, Field)] = &[
+    ("name", Field::Name),
+    ("tag", Field::Tag),
+    ("owner", Field::Owner),
+    ("kind", Field::Kind),
+    ("resource_type", Field::Role),
+    ("platform", Field::Platform),
+    ("namespace", Field::Namespace),
+    ("parent", Field::Parent),
+    ("group", Field::Parent),
+    ("status", Field::Status),
+    ("source", Field::Resource("source")),
+    ("exposure", Field::Resource("exposure")),
+    ("metric", Field::Resource("metric")),
+    ("semantic_model", Field::Resource("semantic_model")),
+    ("saved_query", Field::Resource("saved_query")),
+    ("package", Field::Property("package")),
+    ("access", Field::Property("access")),
+    ("config.materialized", Field::Property("materialized")),
+    ("connection", Field::Property("connection")),
+    ("compute", Field::Property("compute")),
+    ("fqn", Field::Prefix("fqn", '.')),
+    ("path", Field::Prefix("path", '/')),
+    ("file", Field::File),
+];
+
+impl Criterion {
+    /// Reads `[method:]value`. Ids hold colons too, so only a known method counts as one.
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        let method = text.split_once(':').and_then(|(word, value)| {
+            METHODS.iter().find(|method| method.0 == word).map(|&(_, field)| (field, value))
+        });
+        let (field, value) = method.map_or((None, text), |(field, value)| (Some(field), value));
+        let quoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map(|it| it.replace("\"\"", "\""));
+        let pattern = match (field, quoted) {
+            _ if value.is_empty() => return Err(format!("{text} needs a value")),
+            (None, None) if value == "*" => return Ok(Self::Everything),
+            (None, None) if !value.contains(['*', '?', '[']) => return Ok(Self::Name(value.to_owned())),
+            (None, Some(name)) => return Ok(Self::Name(name)),
+            (Some(_), Some(literal)) => Pattern::escape(&literal),
+            (_, None) => value.replace("**", "*"),
+        };
+        let pattern = Pattern::new(pattern.trim_end_matches('/')).map_err(|error| format!("{value}: {}", error.msg))?;
+        Ok(Self::Field(field.unwrap_or(Field::Name), pattern))
+    }
+
+    /// What dbt takes a bare word for when it is no asset's name: a folder, a file or the start of an fqn.
+    pub(crate) fn as_location(name: &str) -> Self {
+        let field = match name.rsplit_once('.') {
+            _ if name.contains('/') => Field::Prefix("path", '/'),
+            Some((_, "sql" | "py" | "csv")) => Field::File,
+            _ => Field::Prefix("fqn", '.'),
+        };
+        let literal = Pattern::escape(name.trim_end_matches('/'));
+        Self::Field(field, Pattern::new(&literal).expect("an escaped pattern is valid"))
+    }
+
+    /// Explains a word before a colon that looks meant as a method.
+    pub(crate) fn unknown_method(name: &str) -> Option<String> {
+        let (word, value) = name.split_once(':')?;
+        let looks_like_one = word != "job" && !value.starts_with('/') && !word.contains([' ', '/']);
+        let known = || METHODS.iter().map(|method| method.0).collect::<Vec<_>>().join(", ");
+        looks_like_one.then(|| format!("\"{word}\" is not a method; these are: {}", known()))
+    }
+}
+
+impl Field {
+    /// Letter case is ignored.
+    pub(crate) fn matches(self, pattern: &Pattern, profile: &Profile, context: &Context) -> bool {
+        let is = |text: &str| pattern.matches_with(text, MatchOptions { case_sensitive: false, ..MatchOptions::new() });
+        let asset = profile.card();
+        let property = |key: &str| profile.properties.iter().find(|pair| pair.0 == key).map(|pair| pair.1.as_str());
+        match self {
+            Self::Name => profile.names().chain(property("fqn")).flat_map(tails).any(is),
+            Self::Tag => asset.tags.iter().any(|tag| is(tag)),
+            Self::Owner => asset.owners.iter().any(|owner| is(owner)),
+            Self::Kind => is(asset.kind.as_str()),
+            Self::Role => asset.role.as_deref().is_some_and(is),
+            Self::Platform => asset.platform.as_deref().is_some_and(is),
+            Self::Namespace => profile.aliases.iter().chain([&asset.id]).map(AssetId::namespace).any(is),
+            Self::Parent => asset.parent.as_deref().into_iter().flat_map(tails).chain(property("group")).any(is),
+            Self::Status => is(profile.status(context).as_str()),
+            Self::Resource(resource) => {
+                let mut ids = profile.names().filter_map(|name| name.strip_prefix(resource)?.strip_prefix('.'));
+                // `source:shop` is every table of that source, and `source:shop.orders` is one.
+                let names_source = resource == "source" && !pattern.as_str().contains('.');
+                ids.any(|id| if names_source { id.rsplit('.').nth(1).is_some_and(is) } else { tails(id).any(is) })
+            }
+            Self::Property(key) => property(key).is_some_and(is),
+            Self::Prefix(key, separator) => property(key).is_some_and(|value| {
+                // An fqn may be given without its package.
+                let unpackaged = value.split_once('.').filter(|_| key == "fqn").map(|(_, rest)| rest);
+                [value].into_iter().chain(unpackaged).flat_map(|value| heads(value, separator)).any(is)
+            }),
+            Self::File => property("path").and_then(|path| path.rsplit('/').next()).is_some_and(|file| {
+                is(file) || file.rsplit_once('.').is_some_and(|(stem, _)| is(stem))
+            }),
+        }
+    }
+}
+
+/// `a.b.c`, `b.c`, `c`.
+pub(crate) fn tails(name: &str) -> impl Iterator<Item = &str> {
+    [name].into_iter().chain(name.match_indices(['.', '/']).map(|(at, _)| &name[at + 1..]))
+}
+
+/// `a/b/c`, `a`, `a/b`.
+fn heads(path: &str, separator: char) -> impl Iterator<Item = &str> {
+    [path].into_iter().chain(path.match_indices(separator).map(|(at, _)| &path[..at]))
+}

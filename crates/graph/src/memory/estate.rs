@@ -1,0 +1,95 @@
+//! An index and an archive as one readable store. The present comes from the index alone; attributes and evidence of
+//! a past moment come from folding the claims made until then.
+
+use std::{
+    borrow::{Borrow, Cow},
+    sync::{Arc, Mutex},
+};
+
+use foldhash::HashMap;
+use model::{Asset, AssetId, Moment, Scope, Time};
+
+use super::Index;
+use crate::{
+    Archive, Catalog, Criterion, Links, Reach, StoreError, Topology,
+    fold::{self, Profile, Statement},
+};
+
+/// Made for one request.
+pub struct Estate<'a> {
+    pub(super) index: &'a Index,
+    pub(super) archive: &'a (dyn Archive + Sync),
+    /// Each scope is replayed once, however many of its assets are asked for.
+    replayed: Mutex<HashMap<(Scope, Time), Replay>>,
+}
+
+type Replay = HashMap<AssetId, Arc<Statement>>;
+
+impl<'a> Estate<'a> {
+    pub fn new(index: &'a Index, archive: &'a (dyn Archive + Sync)) -> Self {
+        Self { index, archive, replayed: Mutex::default() }
+    }
+
+    /// All that is said of an asset, as it stood at a moment.
+    pub(super) fn statements(&self, profile: &Profile, at: Option<Time>) -> Result<Vec<Arc<Statement>>, StoreError> {
+        let mut statements = Vec::new();
+        for name in [profile.id()].into_iter().chain(&profile.aliases) {
+            statements.extend(self.archive.statements_about(name)?);
+        }
+        let Some(at) = at else { return Ok(statements) };
+        let mut replayed = self.replayed.lock().expect("no holder of the lock panics");
+        let mut past = Vec::new();
+        for statement in statements.iter().filter(|statement| statement.first_seen <= at) {
+            let key = (statement.scope.clone(), at);
+            if !replayed.contains_key(&key) {
+                let settled = fold::settle(self.archive.claims(&statement.scope, Some(at))?);
+                replayed.insert(key.clone(), settled.map(|it| (it.name.id.clone(), Arc::new(it))).collect());
+            }
+            past.extend(replayed[&key].get(&statement.name.id).cloned());
+        }
+        Ok(past)
+    }
+
+    pub(super) fn profile_at<'p>(&self, now: &'p Profile, at: Option<Time>) -> Result<Cow<'p, Profile>, StoreError> {
+        Ok(if at.is_none() { Cow::Borrowed(now) } else { Cow::Owned(Profile::new(now.id(), &self.statements(now, at)?)) })
+    }
+
+    pub(super) fn asset(&self, profile: &Profile, moment: &Moment) -> Result<Asset, StoreError> {
+        Ok(self.profile_at(profile, moment.at)?.asset(&moment.context))
+    }
+}
+
+impl Topology for Estate<'_> {
+    async fn around(&self, _: &[Reach], _: Option<Time>) -> Result<impl Borrow<Links>, StoreError> {
+        Ok(&self.index.links)
+    }
+}
+
+impl Catalog for Estate<'_> {
+    async fn find(&self, criterion: &Criterion, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
+        let all = self.index.all(moment.at).map(|(_, profile)| profile);
+        let found = match criterion {
+            Criterion::Everything => all.collect(),
+            Criterion::Name(name) => self.index.named(name, moment.at),
+            Criterion::Field(field, pattern) => {
+                let mut found = Vec::new();
+                for profile in all {
+                    if field.matches(pattern, &*self.profile_at(profile, moment.at)?, &moment.context) {
+                        found.push(profile);
+                    }
+                }
+                found
+            }
+        };
+        Ok(found.into_iter().map(|profile| profile.id().clone()).collect())
+    }
+
+    async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
+        let profiles = ids.iter().map(|id| self.index.by_id(id.as_str()));
+        profiles.map(|profile| profile.map(|profile| self.asset(profile, moment)).transpose()).collect()
+    }
+
+    async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
+        Ok(self.near(name, moment.at))
+    }
+}

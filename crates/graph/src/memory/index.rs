@@ -1,0 +1,96 @@
+//! Every asset's profile and edges, kept in step with an outbox, and the look-up of names.
+
+use std::hash::BuildHasher;
+
+use foldhash::{HashMap, fast::FixedState};
+use model::{AssetId, Name, Time, split_name};
+
+use crate::{
+    Links,
+    criterion::tails,
+    fold::{Profile, Record},
+    links::Slot,
+};
+
+#[derive(Default)]
+pub struct Index {
+    pub(super) links: Links,
+    /// By slot in `links`.
+    profiles: Vec<Option<Profile>>,
+    aliases: HashMap<AssetId, Slot>,
+    /// By the hash of a name's last part in lower case. Entries may be stale, so readers check the names.
+    by_leaf: HashMap<u64, Vec<Slot>>,
+}
+
+impl Index {
+    /// Takes one row of the outbox.
+    pub fn update(&mut self, id: &AssetId, record: Option<Record>) {
+        let slot = self.links.intern(id);
+        if self.profiles.len() <= slot as usize {
+            self.profiles.resize_with(slot as usize + 1, || None);
+        }
+        let old = self.profiles[slot as usize].take();
+        let (profile, parents) = record.map_or((None, Vec::new()), |record| (Some(record.profile), record.parents));
+        self.links.set_parents(id, parents);
+        let Some(profile) = profile else { return };
+
+        self.aliases.extend(profile.aliases.iter().map(|alias| (alias.clone(), slot)));
+        if old.is_none_or(|old| !old.names().eq(profile.names())) {
+            for name in profile.names() {
+                let slots = self.by_leaf.entry(leaf_hash(name)).or_insert_with(|| Vec::with_capacity(1));
+                if slots.last() != Some(&slot) {
+                    slots.push(slot);
+                }
+            }
+        }
+        self.profiles[slot as usize] = Some(profile);
+    }
+
+    pub(super) fn profile(&self, slot: Slot) -> Option<&Profile> {
+        self.profiles.get(slot as usize)?.as_ref()
+    }
+
+    /// By its id, or by one that it used to have.
+    pub(super) fn by_id(&self, id: &str) -> Option<&Profile> {
+        self.links.slot(id).and_then(|slot| self.profile(slot)).or_else(|| self.profile(*self.aliases.get(id)?))
+    }
+
+    /// The assets that exist at a moment.
+    pub(super) fn all(&self, at: Option<Time>) -> impl Iterator<Item = (Slot, &Profile)> {
+        let profiles = (0..).zip(&self.profiles).filter_map(|(slot, profile)| Some((slot, profile.as_ref()?)));
+        profiles.filter(move |(_, profile)| profile.valid.holds(at))
+    }
+
+    /// The assets that answer best to a name: by id, then by whole name, then by its end; each first in the given
+    /// letter case and then in any.
+    pub(super) fn named(&self, name: &str, at: Option<Time>) -> Vec<&Profile> {
+        let name = name.trim();
+        let by_folded_id = || {
+            let id = AssetId::from(name);
+            self.by_id(Name::dataset(id.namespace(), id.name()).id.as_str())
+        };
+        if let Some(profile) = self.by_id(name).or_else(by_folded_id).filter(|profile| profile.valid.holds(at)) {
+            return vec![profile];
+        }
+        let lower = name.to_lowercase();
+        let closeness = |known: &str| {
+            let known_lower = known.to_lowercase();
+            let ends_so = |known, name| tails(known).any(|tail| tail == name);
+            [known == name, known_lower == lower, ends_so(known, name), ends_so(&known_lower, &lower)]
+                .iter()
+                .position(|&is| is)
+        };
+        let mut slots = self.by_leaf.get(&leaf_hash(name)).cloned().unwrap_or_default();
+        slots.sort_unstable();
+        slots.dedup();
+        let profiles = slots.into_iter().filter_map(|slot| self.profile(slot)).filter(|it| it.valid.holds(at));
+        let ranked: Vec<_> = profiles.filter_map(|it| Some((it.names().filter_map(closeness).min()?, it))).collect();
+        let best = ranked.iter().map(|&(rank, _)| rank).min();
+        ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, profile)| profile).collect()
+    }
+}
+
+fn leaf_hash(name: &str) -> u64 {
+    // A file's name keeps its dots, so the split is made twice for a path and the bare name to agree.
+    FixedState::default().hash_one(split_name(split_name(name).1).1.to_lowercase())
+}

@@ -1,0 +1,5 @@
+//! The fold and the read, through the in-memory store.
+
+mod fold;
+mod read;
+mod support;

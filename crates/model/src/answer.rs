@@ -1,0 +1,138 @@
+//! The one answer that canvas, list, count, CLI and export all show. Promise: it says what it lacks.
+
+use std::{fmt, ops};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Asset, AssetId, Direction};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Answer {
+    /// The id that the query's focus resolved to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<AssetId>,
+    /// Sorted by id.
+    pub assets: Vec<Node>,
+    /// Every edge between two of the assets, sorted.
+    pub edges: Vec<Edge>,
+    pub gaps: Vec<Gap>,
+}
+
+/// An asset, and how it stands in one answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Node {
+    #[serde(flatten)]
+    pub asset: Asset,
+    /// Hops from the nearest seed. Null for an asset that only an expansion brought in.
+    pub hops: Option<u32>,
+    /// Its neighbours that are not in the answer.
+    pub hidden: Sides<u32>,
+}
+
+/// One value for each direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Sides<T> {
+    pub upstream: T,
+    pub downstream: T,
+}
+
+impl<T> Sides<T> {
+    pub fn from_fn(mut value: impl FnMut(Direction) -> T) -> Self {
+        Self { upstream: value(Direction::Upstream), downstream: value(Direction::Downstream) }
+    }
+}
+
+impl<T> ops::Index<Direction> for Sides<T> {
+    type Output = T;
+
+    fn index(&self, direction: Direction) -> &T {
+        match direction {
+            Direction::Upstream => &self.upstream,
+            Direction::Downstream => &self.downstream,
+        }
+    }
+}
+
+impl<T> ops::IndexMut<Direction> for Sides<T> {
+    fn index_mut(&mut self, direction: Direction) -> &mut T {
+        match direction {
+            Direction::Upstream => &mut self.upstream,
+            Direction::Downstream => &mut self.downstream,
+        }
+    }
+}
+
+/// There is one edge for each ordered pair of assets, however many producers claim it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Edge {
+    pub from: AssetId,
+    pub to: AssetId,
+    pub kind: EdgeKind,
+    /// The job that carries the data, where a producer says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<AssetId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum EdgeKind {
+    Flow,
+    /// One job starts another.
+    Trigger,
+}
+
+/// Something that an answer lacks. What lies past the asked depth is no gap: see [`Node::hidden`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+pub enum Gap {
+    Capped { stage: Stage, limit: usize },
+    Unavailable { store: String, timeout_ms: Option<u64> },
+    /// One store knows these assets, and the other has yet to hear of them.
+    Pending { assets: Vec<AssetId> },
+    Restricted { count: usize },
+    NoColumnLineage { assets: Vec<AssetId> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    Seeds,
+    Upstream,
+    Downstream,
+    Estate,
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Capped { stage: Stage::Seeds, limit } => write!(out, "Only the first {limit} matches were followed"),
+            Self::Capped { stage: Stage::Upstream, limit } => write!(out, "Upstream was cut at {limit} assets"),
+            Self::Capped { stage: Stage::Downstream, limit } => write!(out, "Downstream was cut at {limit} assets"),
+            Self::Capped { stage: Stage::Estate, limit } => write!(out, "The answer was cut at {limit} assets"),
+            Self::Unavailable { store, timeout_ms: None } => write!(out, "The {store} is unavailable"),
+            Self::Unavailable { store, timeout_ms: Some(ms) } => write!(out, "The {store} did not answer in {ms} ms"),
+            Self::Pending { assets } => write!(out, "Details are pending for {} of the assets", assets.len()),
+            Self::Restricted { count } => write!(out, "Access is restricted to {count} more"),
+            Self::NoColumnLineage { assets } => write!(out, "No column lineage for {} of the assets", assets.len()),
+        }
+    }
+}
+
+/// Why a file export will not write an answer: a file outlives the warning that came with it.
+#[derive(Debug, thiserror::Error)]
+#[error("the answer is incomplete, so it was not exported. {0}")]
+pub struct Refusal(Gap);
+
+impl Answer {
+    pub fn check_exportable(&self) -> Result<(), Refusal> {
+        let blocks = |gap: &&Gap| matches!(gap, Gap::Capped { .. } | Gap::Unavailable { .. } | Gap::Pending { .. });
+        self.gaps.iter().find(blocks).map_or(Ok(()), |gap| Err(Refusal(gap.clone())))
+    }
+}

@@ -1,0 +1,22 @@
+//! The words of lineage, shared by every other crate. Knows nothing of files, stores or pixels.
+
+mod answer;
+mod asset;
+mod claim;
+mod details;
+mod evidence;
+mod identity;
+pub mod platform;
+mod query;
+mod time;
+mod validity;
+
+pub use answer::{Answer, Edge, EdgeKind, Gap, Node, Refusal, Sides, Stage};
+pub use asset::{Asset, Attributes, Column, Kind, split_name};
+pub use claim::{Basis, Claim, Flow, Mention, Run, Scope};
+pub use details::{Details, Matches, Neighbour, Overview, Problem, Witness};
+pub use evidence::{Context, Evidence, EvidenceKind, Outcome, Status};
+pub use identity::{AssetId, Name, without_credentials};
+pub use query::{BadParameter, Caps, DEFAULT_DEPTH, Direction, Expansion, Moment, Query, Selection};
+pub use time::{BadTime, Time};
+pub use validity::Validity;

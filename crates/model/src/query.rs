@@ -1,0 +1,139 @@
+//! Questions, and their form as URL parameters.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Context, Time};
+
+/// Hops each way that a view opens with.
+pub const DEFAULT_DEPTH: u32 = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Upstream,
+    Downstream,
+}
+
+impl Direction {
+    pub const BOTH: [Self; 2] = [Self::Upstream, Self::Downstream];
+
+    #[must_use]
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Upstream => Self::Downstream,
+            Self::Downstream => Self::Upstream,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Upstream => "upstream",
+            Self::Downstream => "downstream",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Query {
+    pub selection: Selection,
+    pub expansions: Vec<Expansion>,
+    pub moment: Moment,
+    pub caps: Caps,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// An id or an unambiguous name, with hops each way.
+    Focus { asset: String, up: u32, down: u32 },
+    /// In dbt's syntax. Empty is everything.
+    Selector(String),
+}
+
+/// One more hop from an asset, past what the selection reaches.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Expansion {
+    pub id: String,
+    pub direction: Direction,
+}
+
+/// When and where a question is asked. The default is now, in production.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Moment {
+    pub at: Option<Time>,
+    pub context: Context,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Caps {
+    /// Assets that one walk may start from.
+    pub seeds: usize,
+    /// Assets that one walk may reach, each way.
+    pub side: usize,
+    /// Assets in an answer.
+    pub estate: usize,
+}
+
+impl Caps {
+    pub const NONE: Self = Self { seeds: usize::MAX, side: usize::MAX, estate: usize::MAX };
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self { seeds: 1_000, side: 10_000, estate: 250_000 }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("parameter `{name}`: {cause}")]
+pub struct BadParameter {
+    name: String,
+    cause: String,
+}
+
+impl Query {
+    pub fn new(selection: Selection) -> Self {
+        Self { selection, expansions: Vec::new(), moment: Moment::default(), caps: Caps::default() }
+    }
+
+    pub fn select(selector: &str) -> Self {
+        Self::new(Selection::Selector(selector.to_owned()))
+    }
+
+    pub fn focus(asset: &str, up: u32, down: u32) -> Self {
+        Self::new(Selection::Focus { asset: asset.to_owned(), up, down })
+    }
+
+    /// Reads a URL's query string. Parameters that are not a query's are passed over, since the page has more.
+    pub fn from_parameters(parameters: &str) -> Result<Self, BadParameter> {
+        let mut query = Self::select("");
+        let (mut focus, mut select, mut up, mut down) = (None, None, DEFAULT_DEPTH, DEFAULT_DEPTH);
+        for (name, value) in form_urlencoded::parse(parameters.as_bytes()).filter(|(_, value)| !value.is_empty()) {
+            let bad = |cause: String| BadParameter { name: name.to_string(), cause };
+            let hops = || value.parse().map_err(|_| bad(format!("\"{value}\" is not a number of hops")));
+            match &*name {
+                "focus" => focus = Some(value.into_owned()),
+                "select" => select = Some(value.into_owned()),
+                "up" => up = hops()?,
+                "down" => down = hops()?,
+                "at" => query.moment.at = Some(value.parse::<Time>().map_err(|error| bad(error.to_string()))?),
+                "context" => query.moment.context = Context::new(&value),
+                "expand" => {
+                    let expansion = value.split_once(':').and_then(|(side, id)| {
+                        let direction = Direction::BOTH.into_iter().find(|direction| direction.as_str() == side)?;
+                        Some(Expansion { id: id.to_owned(), direction })
+                    });
+                    query.expansions.push(expansion.ok_or_else(|| bad("write upstream:ID or downstream:ID".into()))?);
+                }
+                _ => {}
+            }
+        }
+        query.selection = match (focus, select) {
+            (Some(_), Some(_)) => {
+                return Err(BadParameter { name: "select".into(), cause: "give `select` or `focus`, not both".into() });
+            }
+            (Some(asset), None) => Selection::Focus { asset, up, down },
+            (None, selector) => Selection::Selector(selector.unwrap_or_default()),
+        };
+        Ok(query)
+    }
+}

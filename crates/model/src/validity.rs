@@ -1,0 +1,84 @@
+//! When something held. Promise: equal sets of instants are equal values.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+
+/// Stands for "has not ended".
+const OPEN: Time = Time::from_micros(i64::MAX);
+
+/// Half-open intervals, sorted, with a gap between any two.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Validity(Vec<(Time, Time)>);
+
+impl Validity {
+    /// Adds `from..until`, where no `until` means that it still holds.
+    pub fn add(&mut self, mut from: Time, until: Option<Time>) {
+        let mut until = until.unwrap_or(OPEN);
+        if from >= until {
+            return;
+        }
+        let first = self.0.partition_point(|span| span.1 < from);
+        let last = self.0.partition_point(|span| span.0 <= until);
+        if first < last {
+            from = from.min(self.0[first].0);
+            until = until.max(self.0[last - 1].1);
+        } else if self.0.is_empty() {
+            // Nearly all validities stay one interval long, and a Vec's first growth is to four.
+            self.0.reserve_exact(1);
+        }
+        self.0.splice(first..last, [(from, until)]);
+    }
+
+    pub fn unite(&mut self, other: &Self) {
+        for &(from, until) in &other.0 {
+            self.add(from, Some(until));
+        }
+    }
+
+    /// Ends the interval that still holds, if there is one.
+    pub fn end(&mut self, at: Time) {
+        if let Some((from, _)) = self.0.pop_if(|span| span.1 == OPEN) {
+            self.add(from, Some(at));
+        }
+    }
+
+    /// Whether it held at a past moment or, given none, has not ended.
+    pub fn holds(&self, at: Option<Time>) -> bool {
+        match at {
+            None => self.0.last().is_some_and(|span| span.1 == OPEN),
+            Some(at) => self.0.get(self.0.partition_point(|span| span.1 <= at)).is_some_and(|span| span.0 <= at),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn agrees_with_a_list_of_intervals(spans in prop::collection::vec((0..30i64, prop::option::of(0..30i64)), 0..8)) {
+            let build = |spans: &mut dyn Iterator<Item = &(i64, Option<i64>)>| {
+                let mut validity = Validity::default();
+                spans.for_each(|&(from, until)| validity.add(Time::from_micros(from), until.map(Time::from_micros)));
+                validity
+            };
+            let validity = build(&mut spans.iter());
+            prop_assert_eq!(&validity, &build(&mut spans.iter().rev()));
+            prop_assert_eq!(validity.holds(None), spans.iter().any(|span| span.1.is_none()));
+            for at in 0..31 {
+                let expected = spans.iter().any(|&(from, until)| from <= at && until.is_none_or(|until| at < until));
+                prop_assert_eq!(validity.holds(Some(Time::from_micros(at))), expected);
+            }
+        }
+    }
+}

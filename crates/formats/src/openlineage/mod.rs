@@ -1,0 +1,157 @@
+//! OpenLineage events. A run event is an observation; a job event declares the job's lineage; a dataset event describes.
+
+mod describe;
+mod facets;
+
+use describe::Describer;
+use facets::{Entity, Event, Facets, JobDependencies, JobLineage, LineageEnd};
+use model::{Attributes, Basis, Claim, EdgeKind, EvidenceKind, Flow, Name, Outcome, Run, Scope};
+use serde_json::value::RawValue;
+
+use crate::{
+    Options, said,
+    source::{Diagnostic, Source},
+};
+
+/// The position of an event's own job or dataset among its claim's mentions.
+const SUBJECT: u32 = 0;
+
+pub fn read(source: &Source, options: &Options) -> Result<Vec<Claim>, Diagnostic> {
+    let mut claims = Vec::new();
+    for raw in source.records() {
+        if let Err(diagnostic) = event(raw, source, options, &mut claims) {
+            source.warn(diagnostic);
+        }
+    }
+    if claims.is_empty() { Err(source.nothing_read("there are no events in it")) } else { Ok(claims) }
+}
+
+fn event(raw: &RawValue, source: &Source, options: &Options, claims: &mut Vec<Claim>) -> Result<(), Diagnostic> {
+    let event: Event = source.parse(raw, "this is not an OpenLineage event")?;
+    let Some(subject) = event.job.as_ref().or(event.dataset.as_ref()) else {
+        let cause = "this is not lineage: it has no `job` or `dataset` (OpenLineage), `edges` (a graph) or dbt `metadata`";
+        return Err(source.at(raw.get(), cause));
+    };
+    if subject.name.trim().is_empty() {
+        return Err(source.at(raw.get(), "the event is left out: its name is empty"));
+    }
+    let at = source.time(event.event_time, "eventTime", options.now);
+    let run = event.run.as_ref().and_then(|run| said(run.run_id.as_ref())).map(|id| id.to_lowercase());
+    let describer = Describer { source, options, at, run };
+    if event.job.is_some() {
+        claims.push(job_event(&event, subject, &describer));
+    } else {
+        dataset_event(subject, &describer, claims);
+    }
+    Ok(())
+}
+
+fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
+    let run_facets = event.run.as_ref().and_then(|run| run.facets).unwrap_or_default();
+    let (mut mention, version) = describer.job(job, &run_facets, event.producer.as_deref());
+    let outcome = match event.event_type.as_deref().unwrap_or_default().trim().to_uppercase().as_str() {
+        "START" | "RUNNING" => Some(Outcome::Running),
+        "COMPLETE" => Some(Outcome::Passed),
+        "ABORT" => Some(Outcome::Aborted),
+        "FAIL" => Some(Outcome::Failed),
+        _ => None,
+    };
+    mention.evidence.extend(outcome.map(|outcome| describer.evidence(EvidenceKind::Run, "run", outcome)));
+    let family = if event.run.is_some() { "runs" } else { "job" };
+    let scope = Scope::new(family, &[describer.options.context.as_str(), mention.name.id.as_str()]);
+    let mut claim = Claim::new(scope, &format!("job {}", mention.name.spelling), describer.at, Basis::Declared);
+    claim.mentions.push(mention);
+
+    let entries = describer.facet::<JobLineage>(job.facets.and_then(|facets| facets.lineage)).and_then(|it| it.entries);
+    let inputs = datasets(&event.inputs, false, describer, &mut claim);
+    let outputs = datasets(&event.outputs, true, describer, &mut claim);
+    for entry in entries.iter().flatten() {
+        let target = end(entry, describer, &mut claim);
+        stated_flows(entry, target, true, describer, &mut claim);
+    }
+    for (output, lineage) in &outputs {
+        claim.flow(SUBJECT, *output);
+        lineage.iter().for_each(|lineage| stated_flows(lineage, *output, true, describer, &mut claim));
+    }
+    let exact = entries.is_some() || (!outputs.is_empty() && outputs.iter().all(|(_, lineage)| lineage.is_some()));
+    for (input, lineage) in &inputs {
+        if !exact {
+            claim.flow(*input, SUBJECT);
+        }
+        lineage.iter().for_each(|lineage| stated_flows(lineage, *input, false, describer, &mut claim));
+    }
+    triggers(&run_facets, describer, &mut claim);
+
+    if event.run.is_some() {
+        let id = describer.run.clone().unwrap_or_default();
+        claim.basis = Basis::Observed(Run { id, version, completed: outcome == Some(Outcome::Passed), exact });
+    }
+    claim
+}
+
+/// Facets add up over dataset events, while each lineage facet replaces the last: so they are two scopes.
+fn dataset_event(dataset: &Entity, describer: &Describer, claims: &mut Vec<Claim>) {
+    let mention = describer.dataset(dataset, true);
+    let claim = |family, basis| {
+        let scope = Scope::new(family, &[describer.options.context.as_str(), mention.name.id.as_str()]);
+        Claim::new(scope, "dataset event", describer.at, basis)
+    };
+    if let Some(lineage) = describer.facet(dataset.facets.and_then(|facets| facets.lineage)) {
+        let mut declared = claim("dataset-lineage", Basis::Declared);
+        declared.mention(mention.name.clone(), Attributes::default());
+        stated_flows(&lineage, SUBJECT, false, describer, &mut declared);
+        claims.push(declared);
+    }
+    let described = claim("dataset", Basis::Observed(Run::default()));
+    claims.push(Claim { mentions: vec![mention], ..described });
+}
+
+/// Mentions each dataset of a list, and gives its position with its own lineage facet.
+fn datasets<'a>(
+    list: &Option<Vec<&'a RawValue>>,
+    builds: bool,
+    describer: &Describer,
+    claim: &mut Claim,
+) -> Vec<(u32, Option<LineageEnd<'a>>)> {
+    let mut found = Vec::new();
+    for &raw in list.iter().flatten() {
+        let Some(dataset) = describer.source.optional::<Entity>(Some(raw), "the dataset is left out") else { continue };
+        if dataset.name.trim().is_empty() {
+            describer.source.warn(describer.source.at(raw.get(), "the dataset is left out: its name is empty"));
+            continue;
+        }
+        found.push((claim.mentions.len() as u32, describer.facet(dataset.facets.and_then(|facets| facets.lineage))));
+        claim.mentions.push(describer.dataset(&dataset, builds));
+    }
+    found
+}
+
+/// The edges of a lineage facet. Where the event's job carries them, they run via it, and it links to their target.
+fn stated_flows(entry: &LineageEnd, to: u32, by_job: bool, describer: &Describer, claim: &mut Claim) {
+    let is_carried = by_job && !entry.is_job();
+    if is_carried {
+        claim.flow(SUBJECT, to);
+    }
+    for input in entry.all_inputs() {
+        let from = end(input, describer, claim);
+        let via = (is_carried && !input.is_job()).then_some(SUBJECT);
+        claim.flows.push(Flow { from, to, kind: EdgeKind::Flow, via });
+    }
+}
+
+fn end(end: &LineageEnd, describer: &Describer, claim: &mut Claim) -> u32 {
+    let (Some(namespace), Some(name)) = (&end.namespace, &end.name) else { return SUBJECT };
+    let name = if end.is_job() { Name::job(namespace, name) } else { describer.options.dataset(namespace, name) };
+    claim.mention(name, Attributes::default())
+}
+
+fn triggers(run_facets: &Facets, describer: &Describer, claim: &mut Claim) {
+    let Some(dependencies) = describer.facet::<JobDependencies>(run_facets.job_dependencies) else { return };
+    for (others, are_upstream) in [(dependencies.upstream, true), (dependencies.downstream, false)] {
+        for other in others.into_iter().flatten() {
+            let other = claim.mention(Name::job(&other.job.namespace, &other.job.name), Attributes::default());
+            let (from, to) = if are_upstream { (other, SUBJECT) } else { (SUBJECT, other) };
+            claim.flows.push(Flow { from, to, kind: EdgeKind::Trigger, via: None });
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! One file as text, and messages that point into it.
+
+use std::{
+    borrow::Cow,
+    cell::{OnceCell, RefCell},
+    fmt,
+    io::Read,
+    path::Path,
+};
+
+use crate::File;
+
+/// After unpacking. The largest manifests are a tenth of this.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Diagnostic {
+    pub file: String,
+    /// Line and column, from 1. Absent when it is about the whole file.
+    pub place: Option<(usize, usize)>,
+    pub cause: String,
+}
+
+impl Diagnostic {
+    pub fn about_file(file: &str, cause: impl fmt::Display) -> Self {
+        Self { file: file.to_owned(), place: None, cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place {
+            Some((line, column)) => write!(out, "{}:{line}:{column}: {}", self.file, self.cause),
+            None => write!(out, "{}: {}", self.file, self.cause),
+        }
+    }
+}
+
+pub fn unpack<'a>(file: &File<'a>) -> Result<Cow<'a, [u8]>, Diagnostic> {
+    const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+    if !file.bytes.starts_with(&GZIP_MAGIC) {
+        return Ok(file.bytes.into());
+    }
+    let mut bytes = Vec::new();
+    match flate2::read::MultiGzDecoder::new(file.bytes).take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes) {
+        Ok(size) if size as u64 <= MAX_FILE_BYTES => Ok(bytes.into()),
+        Ok(_) => Err(Diagnostic::about_file(file.shown, "it unpacks to more than the limit of 2 GiB")),
+        Err(error) => Err(Diagnostic::about_file(file.shown, format!("the gzip data is damaged: {error}"))),
+    }
+}
+
+pub struct Source<'a> {
+    pub shown: &'a str,
+    pub location: &'a Path,
+    text: Cow<'a, str>,
+    line_starts: OnceCell<Vec<usize>>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(file: &File<'a>, bytes: &'a [u8]) -> Result<Self, Diagnostic> {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let (shown, location) = (file.shown, file.location);
+        let source = Self { shown, location, text, line_starts: OnceCell::new(), diagnostics: RefCell::default() };
+        match is_malformed.then(|| source.text.find([char::REPLACEMENT_CHARACTER, '\0'])).flatten() {
+            Some(at) => Err(source.at(&source.text[at..], "this is not UTF-8 text; save the file as UTF-8")),
+            None => Ok(source),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// A message about the place where `part`, a slice of the text, starts.
+    pub fn at(&self, part: &str, cause: impl fmt::Display) -> Diagnostic {
+        let offset = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize).min(self.text.len());
+        let starts = self.line_starts.get_or_init(|| {
+            let ends = self.text.match_indices(['\n', '\r']).filter(|&(at, _)| !self.text[at..].starts_with("\r\n"));
+            [0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        Diagnostic { place: Some((line, offset - starts[line - 1] + 1)), ..self.about_file(cause) }
+    }
+
+    pub fn about_file(&self, cause: impl fmt::Display) -> Diagnostic {
+        Diagnostic::about_file(self.shown, cause)
+    }
+
+    pub fn warn(&self, diagnostic: Diagnostic) {
+        self.diagnostics.borrow_mut().push(diagnostic);
+    }
+
+    /// The error for a file of which no record could be read: why the first could not, or else `cause`.
+    pub fn nothing_read(&self, cause: &str) -> Diagnostic {
+        self.diagnostics.borrow().first().cloned().unwrap_or_else(|| self.about_file(cause))
+    }
+
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.diagnostics.into_inner()
+    }
+}

@@ -1,0 +1,103 @@
+//! Builds the WASM viewer and worker, and writes the table of files that `src/bundle.rs` embeds.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+    #[cfg(feature = "bundle")]
+    let table = bundle::build(&out)?;
+    #[cfg(not(feature = "bundle"))]
+    let table = {
+        println!("cargo::rerun-if-changed=build.rs");
+        r#"Bundle { version: "", files: &[] }"#
+    };
+    Ok(std::fs::write(out.join("bundle.rs"), table)?)
+}
+
+#[cfg(feature = "bundle")]
+mod bundle {
+    use std::{env, error::Error, fmt::Write as _, fs, io, io::Write as _, path::Path, process::Command};
+
+    use flate2::{Compression, write::GzEncoder};
+
+    const TARGET: &str = "wasm32-unknown-unknown";
+    const PAGE: [&str; 5] = ["index.html", "page.js", "watershed.js", "watershed.d.ts", "icon.svg"];
+    const SOURCES: [&str; 6] = ["model", "layout", "scene", "render", "worker", "viewer"];
+
+    /// `watershed.js` puts this in the URL of each file that it loads, so those can be cached for good.
+    const VERSION_PLACEHOLDER: &str = "BUNDLE_VERSION_IN_DEVELOPMENT";
+
+    type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+    pub fn build(out: &Path) -> Result<String> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let inputs = ["www", "shaders", "Cargo.toml", "Cargo.lock"].map(String::from);
+        for input in inputs.into_iter().chain(SOURCES.map(|name| format!("crates/{name}"))) {
+            println!("cargo::rerun-if-changed={}", root.join(input).display());
+        }
+        let libraries = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+        if !Path::new(str::from_utf8(&libraries.stdout)?.trim()).is_dir() {
+            return Err(format!("the viewer needs the WASM target: run `rustup target add {TARGET}`").into());
+        }
+
+        // OUT_DIR is <target>/<profile>/build/<package>/out. One folder beside the profiles serves them all.
+        let nested = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target folder")?.join("web-build");
+        // Cargo unites features within one build. That saves time in development, but a release must keep WebGL,
+        // ten times the size, out of the WebGPU bundle.
+        let is_release = env::var("PROFILE")? == "release";
+        let (profile, folder, builds): (_, _, &[&[&str]]) = if is_release {
+            ("wasm-release", "wasm-release", &[&["worker"], &["viewer-webgpu"], &["viewer-webgl"]])
+        } else {
+            ("dev", "debug", &[&["worker", "viewer-webgpu", "viewer-webgl"]])
+        };
+        for packages in builds {
+            compile(&root, &nested, profile, packages)?;
+        }
+
+        let dist = out.join("dist");
+        let mut names = PAGE.map(String::from).to_vec();
+        for package in builds.concat() {
+            let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+            bindgen.input_path(nested.join(TARGET).join(folder).join(package.replace('-', "_")).with_extension("wasm"));
+            // A classic script can start a worker from a Blob on any origin, which a module cannot.
+            if package == "worker" { bindgen.no_modules(true)? } else { bindgen.web(true)? };
+            bindgen.out_name(package).typescript(false).remove_name_section(is_release).remove_producers_section(true);
+            bindgen.generate(&dist)?;
+            names.extend([format!("{package}.js"), format!("{package}_bg.wasm")]);
+        }
+        for name in PAGE {
+            fs::copy(root.join("www").join(name), dist.join(name))?;
+        }
+        table(&dist, &names, if is_release { Compression::best() } else { Compression::fast() })
+    }
+
+    fn compile(root: &Path, nested: &Path, profile: &str, packages: &[&str]) -> Result<()> {
+        let mut cargo = Command::new(env::var("CARGO")?);
+        cargo.current_dir(root).args(["build", "--locked", "--profile", profile, "--target", TARGET]);
+        cargo.args(packages.iter().flat_map(|package| ["--package", package]));
+        // The outer cargo holds the lock on its own folders, and its flags and wrappers are for the host.
+        cargo.arg("--target-dir").arg(nested).env("CARGO_BUILD_BUILD_DIR", nested).env("CARGO_ENCODED_RUSTFLAGS", "");
+        for name in ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "CARGO_BUILD_TARGET"] {
+            cargo.env_remove(name);
+        }
+        if cargo.stdout(io::stderr()).status()?.success() { Ok(()) } else { Err("the WASM build failed".into()) }
+    }
+
+    fn table(dist: &Path, names: &[String], level: Compression) -> Result<String> {
+        let mut hash = xxhash_rust::xxh3::Xxh3::new();
+        for name in names {
+            hash.update(&fs::read(dist.join(name))?);
+        }
+        let version = format!("{:016x}", hash.digest());
+        let loader = dist.join("watershed.js");
+        fs::write(&loader, fs::read_to_string(&loader)?.replace(VERSION_PLACEHOLDER, &version))?;
+
+        let mut files = String::new();
+        for name in names {
+            let (plain, gzip) = (dist.join(name), dist.join(format!("{name}.gz")));
+            let mut encoder = GzEncoder::new(fs::File::create(&gzip)?, level);
+            encoder.write_all(&fs::read(&plain)?)?;
+            encoder.finish()?;
+            write!(files, "File {{ name: {name:?}, plain: include_bytes!({plain:?}), gzip: include_bytes!({gzip:?}) }},")?;
+        }
+        Ok(format!("Bundle {{ version: {version:?}, files: &[{files}] }}"))
+    }
+}

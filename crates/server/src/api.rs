@@ -1,0 +1,165 @@
+//! The routes under `/api/v1`, and their OpenAPI description.
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{FromRequestParts, State},
+    http::{HeaderValue, StatusCode, header, request::Parts},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use graph::{ReadError, StoreError};
+use model::{Answer, Details, Matches, Overview, Problem, Query};
+use store::Store;
+use tower_http::{
+    CompressionLevel,
+    compression::{CompressionLayer, predicate::SizeAbove},
+    set_header::SetResponseHeaderLayer,
+};
+use utoipa::OpenApi;
+
+const SEARCH_RESULTS: usize = 20;
+
+/// A smaller reply is sent sooner as it is.
+const COMPRESS_ABOVE: u16 = 32 * 1024;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Watershed", description = "Data lineage: what feeds an asset, and what it feeds."),
+    paths(graph_answer, asset, search, overview)
+)]
+struct Description;
+
+pub fn routes(store: Arc<Store>) -> Router {
+    let compression = CompressionLayer::new().quality(CompressionLevel::Fastest);
+    Router::new()
+        .route("/graph", get(graph_answer))
+        .route("/asset", get(asset))
+        .route("/search", get(search))
+        .route("/overview", get(overview))
+        .route("/openapi.json", get(async || Json(Description::openapi())))
+        .fallback(async || Refused::new(StatusCode::NOT_FOUND, "no such route; /api/v1/openapi.json lists them"))
+        .layer(compression.compress_when(SizeAbove::new(COMPRESS_ABOVE.into())))
+        .layer(SetResponseHeaderLayer::overriding(header::CACHE_CONTROL, HeaderValue::from_static("no-store")))
+        .with_state(store)
+}
+
+/// The assets that a selector or a focus reaches, with every edge between them.
+#[utoipa::path(get, path = "/api/v1/graph",
+    params(
+        ("select" = Option<String>, Query, description = "A selector in dbt's syntax. None, or `*`, is everything."),
+        ("focus" = Option<String>, Query, description = "An id or an unambiguous name, in place of `select`."),
+        ("up" = Option<u32>, Query, description = "Hops upstream of the focus; 5 by default."),
+        ("down" = Option<u32>, Query, description = "Hops downstream of the focus; 5 by default."),
+        ("expand" = Option<Vec<String>>, Query, description = "`upstream:ID` or `downstream:ID`: one more hop from there."),
+        When,
+    ),
+    responses(
+        (status = 200, description = "The answer, which lists its gaps", body = Answer),
+        (status = 400, description = "A bad parameter or selector", body = Problem),
+        (status = 404, description = "No asset has that name; the candidates are near names", body = Problem),
+        (status = 409, description = "Several assets have that name; the candidates are those", body = Problem),
+    ),
+)]
+async fn graph_answer(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Answer>, Refused> {
+    let snapshot = store.snapshot().await?;
+    let estate = snapshot.estate();
+    Ok(Json(graph::read(&asked.query, &estate, &estate).await?))
+}
+
+/// One asset in full: its columns, its latest results, and who claims each of its edges.
+#[utoipa::path(get, path = "/api/v1/asset",
+    params(("id" = String, Query, description = "An id or an unambiguous name."), When),
+    responses(
+        (status = 200, description = "The asset", body = Details),
+        (status = 404, description = "No asset has that name", body = Problem),
+        (status = 409, description = "Several assets have that name", body = Problem),
+    ),
+)]
+async fn asset(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Details>, Refused> {
+    Ok(Json(store.snapshot().await?.estate().details(&asked.required("id")?, &asked.query.moment).await?))
+}
+
+/// The assets with every given word in a name, best first.
+#[utoipa::path(get, path = "/api/v1/search",
+    params(("q" = String, Query, description = "Words, in any letter case."), When),
+    responses((status = 200, description = "The best 20, and how many there are", body = Matches)),
+)]
+async fn search(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Matches>, Refused> {
+    Ok(Json(store.snapshot().await?.estate().search(&asked.required("q")?, SEARCH_RESULTS, &asked.query.moment)?))
+}
+
+/// The size of the estate, what is failing, and its best-connected assets.
+#[utoipa::path(get, path = "/api/v1/overview", params(When),
+    responses((status = 200, description = "The overview", body = Overview)),
+)]
+async fn overview(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Overview>, Refused> {
+    Ok(Json(store.snapshot().await?.estate().overview(&asked.query.moment)?))
+}
+
+#[derive(utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "it only describes two parameters that `Query` reads")]
+struct When {
+    /// A past moment, in RFC 3339. Now by default.
+    at: Option<String>,
+    /// Whose evidence gives the status, such as `staging` or `prod/aws`. Production by default.
+    context: Option<String>,
+}
+
+/// A request's parameters.
+struct Asked {
+    query: Query,
+    text: String,
+}
+
+impl Asked {
+    fn required(&self, name: &str) -> Result<String, Refused> {
+        let found = form_urlencoded::parse(self.text.as_bytes()).find(|(key, _)| key == name);
+        let missing = || Refused::new(StatusCode::BAD_REQUEST, format!("parameter `{name}` is missing"));
+        found.map(|(_, value)| value.into_owned()).ok_or_else(missing)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Asked {
+    type Rejection = Refused;
+
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self, Refused> {
+        let text = request.uri.query().unwrap_or_default().to_owned();
+        let query = Query::from_parameters(&text).map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))?;
+        Ok(Self { query, text })
+    }
+}
+
+pub struct Refused(StatusCode, Problem);
+
+impl Refused {
+    pub fn new(status: StatusCode, error: impl ToString) -> Self {
+        Self(status, Problem { error: error.to_string(), candidates: Vec::new() })
+    }
+}
+
+impl From<ReadError> for Refused {
+    fn from(error: ReadError) -> Self {
+        let status = match error {
+            ReadError::Selector(_) => StatusCode::BAD_REQUEST,
+            ReadError::Unknown { .. } => StatusCode::NOT_FOUND,
+            ReadError::Ambiguous { .. } => StatusCode::CONFLICT,
+            ReadError::Store(_) => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self(status, Problem { error: error.to_string(), candidates: error.candidates().to_vec() })
+    }
+}
+
+impl From<StoreError> for Refused {
+    fn from(error: StoreError) -> Self {
+        ReadError::from(error).into()
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        (self.0, Json(self.1)).into_response()
+    }
+}

@@ -1,0 +1,124 @@
+//! The commands and their options. The doc comments are the help text.
+
+use std::{convert::Infallible, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use model::{Context, Time};
+
+/// Explore data lineage: what feeds an asset, and what it feeds
+#[derive(Parser)]
+#[command(name = "watershed", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve a generated estate
+    Demo {
+        /// How many assets to generate
+        #[arg(long, value_name = "N", default_value_t = 5_000, value_parser = clap::value_parser!(u32).range(1..=2_000_000))]
+        assets: u32,
+        /// The same seed gives the same estate
+        #[arg(long, value_name = "S", default_value_t = 1)]
+        seed: u64,
+        #[command(flatten)]
+        listening: Listening,
+    },
+    /// Serve the viewer over files or a database
+    #[command(after_help = "Examples:\n  watershed serve ~/my-dbt-project\n  watershed serve --db lineage.db")]
+    Serve {
+        /// dbt projects, OpenLineage events or plain graphs; reloaded when they change
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        naming: Naming,
+        #[command(flatten)]
+        listening: Listening,
+    },
+    /// Add files to a database
+    #[command(after_help = "Example:\n  watershed import target/ events.jsonl.gz --db lineage.db")]
+    Import {
+        /// dbt projects, OpenLineage events or plain graphs
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+        /// The SQLite file to add them to; created if missing
+        #[arg(long, value_name = "FILE")]
+        db: PathBuf,
+        #[command(flatten)]
+        naming: Naming,
+        /// Where these files' runs took place, such as staging or prod/aws/eu-west-1
+        #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
+        context: Context,
+    },
+    /// Print the assets that a selector picks
+    #[command(after_help = "Examples:\n  watershed query 2+orders+3 --from target/\n  watershed query tag:pii,+revenue --db lineage.db --format csv")]
+    Query {
+        /// In dbt's syntax; everything if left out
+        selector: Vec<String>,
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        naming: Naming,
+        /// Whose runs and checks give the status
+        #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
+        context: Context,
+        /// A past moment, such as 2026-03-01T09:30:00Z
+        #[arg(long, value_name = "TIME")]
+        at: Option<Time>,
+        #[arg(long, value_enum, default_value_t = Format::Table)]
+        format: Format,
+        /// Lift the caps on the size of the answer, as CSV always does
+        #[arg(long)]
+        all: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// Read a file or folder; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub from: Vec<PathBuf>,
+    /// Use a SQLite file
+    #[arg(long, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Naming {
+    /// The OpenLineage namespace of a dbt project's warehouse, such as snowflake://org-account
+    #[arg(long, value_name = "NS")]
+    pub namespace: Option<String>,
+    /// Read a database or database.schema under its production name; may be repeated
+    #[arg(long = "map", value_name = "FROM=TO", value_parser = relocation)]
+    pub relocations: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct Listening {
+    /// The port on 127.0.0.1; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 7420)]
+    pub port: u16,
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+}
+
+fn context(label: &str) -> Result<Context, Infallible> {
+    Ok(Context::new(label))
+}
+
+fn relocation(text: &str) -> Result<(String, String), &'static str> {
+    let names = text.split_once('=').filter(|(from, to)| !from.is_empty() && !to.is_empty());
+    names.map(|(from, to)| (from.to_owned(), to.to_owned())).ok_or("write it like dev.dbt_ann=analytics.marts")
+}

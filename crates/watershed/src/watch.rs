@@ -1,0 +1,48 @@
+//! Reloads served files when they change.
+//!
+//! It polls: dbt replaces its whole target folder, which ends a watch on it, and network drives send no events.
+
+use std::{
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use store::Store;
+
+use crate::{
+    files::{Files, Fingerprint},
+    output::printable,
+};
+
+const INTERVAL: Duration = Duration::from_millis(250);
+
+pub fn start(files: Files, mut loaded: Fingerprint, store: Arc<Store>) {
+    if files.is_empty() {
+        return;
+    }
+    thread::spawn(move || {
+        let mut previous = loaded.clone();
+        loop {
+            let started = Instant::now();
+            let current = files.fingerprint();
+            // A huge folder is looked at less often, so that watching never takes over a twentieth of a core.
+            let pause = INTERVAL.max(started.elapsed() * 20);
+            // The same twice in a row, so a file that is still being written is left alone.
+            if current == previous && current != loaded {
+                loaded.clone_from(&current);
+                let reloaded = files.read().and_then(|read| {
+                    let summary = read.summary();
+                    store.reload(read.claims)?;
+                    Ok(summary)
+                });
+                match reloaded {
+                    Ok(summary) => eprintln!("Reloaded {summary}."),
+                    Err(error) => eprintln!("warning: {}; the last good graph is still served", printable(&format!("{error:#}"))),
+                }
+            }
+            previous = current;
+            thread::sleep(pause);
+        }
+    });
+}

@@ -33,7 +33,8 @@ mod bundle {
         for input in inputs.into_iter().chain(SOURCES.map(|name| format!("crates/{name}"))) {
             println!("cargo::rerun-if-changed={}", root.join(input).display());
         }
-        let libraries = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+        let libraries =
+            Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
         if !Path::new(str::from_utf8(&libraries.stdout)?.trim()).is_dir() {
             return Err(format!("the viewer needs the WASM target: run `rustup target add {TARGET}`").into());
         }
@@ -58,7 +59,11 @@ mod bundle {
             let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
             bindgen.input_path(nested.join(TARGET).join(folder).join(package.replace('-', "_")).with_extension("wasm"));
             // A classic script can start a worker from a Blob on any origin, which a module cannot.
-            if package == "worker" { bindgen.no_modules(true)? } else { bindgen.web(true)? };
+            if package == "worker" {
+                bindgen.no_modules(true)?
+            } else {
+                bindgen.web(true)?
+            };
             bindgen.out_name(package).typescript(false).remove_name_section(is_release).remove_producers_section(true);
             bindgen.generate(&dist)?;
             names.extend([format!("{package}.js"), format!("{package}_bg.wasm")]);
@@ -75,7 +80,9 @@ mod bundle {
         cargo.args(packages.iter().flat_map(|package| ["--package", package]));
         // The outer cargo holds the lock on its own folders, and its flags and wrappers are for the host.
         cargo.arg("--target-dir").arg(nested).env("CARGO_BUILD_BUILD_DIR", nested).env("CARGO_ENCODED_RUSTFLAGS", "");
-        for name in ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "CARGO_BUILD_TARGET"] {
+        for name in
+            ["RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "CARGO_BUILD_TARGET"]
+        {
             cargo.env_remove(name);
         }
         if cargo.stdout(io::stderr()).status()?.success() { Ok(()) } else { Err("the WASM build failed".into()) }
@@ -96,7 +103,10 @@ mod bundle {
             let mut encoder = GzEncoder::new(fs::File::create(&gzip)?, level);
             encoder.write_all(&fs::read(&plain)?)?;
             encoder.finish()?;
-            write!(files, "File {{ name: {name:?}, plain: include_bytes!({plain:?}), gzip: include_bytes!({gzip:?}) }},")?;
+            write!(
+                files,
+                "File {{ name: {name:?}, plain: include_bytes!({plain:?}), gzip: include_bytes!({gzip:?}) }},"
+            )?;
         }
         Ok(format!("Bundle {{ version: {version:?}, files: &[{files}] }}"))
     }

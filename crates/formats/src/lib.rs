@@ -15,8 +15,8 @@ use std::{borrow::Cow, path::Path};
 use model::{Claim, Context, Name, Time};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-pub use source::{Diagnostic, MAX_FILE_BYTES};
 use source::Source;
+pub use source::{Diagnostic, MAX_FILE_BYTES};
 
 pub struct Options {
     /// The OpenLineage namespace of a dbt project's warehouse, which a manifest does not hold.
@@ -113,7 +113,8 @@ impl Options {
     /// Names a dataset as production knows it. The longest relocation that fits applies.
     fn dataset(&self, namespace: &str, name: &str) -> Name {
         let fits = |from: &str| {
-            name.split_at_checked(from.len()).is_some_and(|(head, rest)| head.eq_ignore_ascii_case(from) && rest.starts_with('.'))
+            name.split_at_checked(from.len())
+                .is_some_and(|(head, rest)| head.eq_ignore_ascii_case(from) && rest.starts_with('.'))
         };
         let relocation = self.relocations.iter().filter(|(from, _)| fits(from)).max_by_key(|(from, _)| from.len());
         let name: Cow<str> = relocation.map_or(name.into(), |(from, to)| [to, &name[from.len()..]].concat().into());

@@ -36,7 +36,11 @@ impl Graph {
     }
 
     fn finish(self, source: &Source) -> Result<Claim, Diagnostic> {
-        if self.claim.mentions.is_empty() { Err(source.nothing_read("the graph has no assets")) } else { Ok(self.claim) }
+        if self.claim.mentions.is_empty() {
+            Err(source.nothing_read("the graph has no assets"))
+        } else {
+            Ok(self.claim)
+        }
     }
 }
 
@@ -52,11 +56,13 @@ pub fn read_csv(source: &Source, options: &Options) -> Result<Claim, Diagnostic>
             continue;
         }
         if row.iter().skip(header.width).any(|field| !cell(field).is_empty()) {
-            source.warn(source.at(line, "the row has more cells than the header; quote a name that holds the separator"));
+            source
+                .warn(source.at(line, "the row has more cells than the header; quote a name that holds the separator"));
         } else if from.contains(['\n', '\r']) || to.contains(['\n', '\r']) {
             return Err(source.at(line, "a name runs on past the end of the line; is a closing quote missing?"));
         } else if from.is_empty() || to.is_empty() {
-            source.warn(source.at(line, format!("the row has no {}", if from.is_empty() { "source" } else { "target" })));
+            source
+                .warn(source.at(line, format!("the row has no {}", if from.is_empty() { "source" } else { "target" })));
         } else {
             let [from, to] = [from, to].map(|id| graph.node(id, || blank.clone()));
             graph.claim.flow(from, to);
@@ -180,7 +186,8 @@ pub fn read_json(top: &Top, source: &Source, options: &Options) -> Result<Claim,
         let [from, to] = [from, to].map(|id| {
             graph.node(&id, || {
                 if lists_nodes {
-                    source.warn(source.at(raw.get(), format!("\"{id}\" is not among the nodes; it shows as unresolved")));
+                    source
+                        .warn(source.at(raw.get(), format!("\"{id}\" is not among the nodes; it shows as unresolved")));
                 }
                 unlisted.clone()
             })

@@ -62,9 +62,9 @@ const METHODS: &[(&str, Field)] = &[
 impl Criterion {
     /// Reads `[method:]value`. Ids hold colons too, so only a known method counts as one.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let method = text.split_once(':').and_then(|(word, value)| {
-            METHODS.iter().find(|method| method.0 == word).map(|&(_, field)| (field, value))
-        });
+        let method = text
+            .split_once(':')
+            .and_then(|(word, value)| METHODS.iter().find(|method| method.0 == word).map(|&(_, field)| (field, value)));
         let (field, value) = method.map_or((None, text), |(field, value)| (Some(field), value));
         let quoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map(|it| it.replace("\"\"", "\""));
         let pattern = match (field, quoted) {
@@ -127,9 +127,9 @@ impl Field {
                 let unpackaged = value.split_once('.').filter(|_| key == "fqn").map(|(_, rest)| rest);
                 [value].into_iter().chain(unpackaged).flat_map(|value| heads(value, separator)).any(is)
             }),
-            Self::File => property("path").and_then(|path| path.rsplit('/').next()).is_some_and(|file| {
-                is(file) || file.rsplit_once('.').is_some_and(|(stem, _)| is(stem))
-            }),
+            Self::File => property("path")
+                .and_then(|path| path.rsplit('/').next())
+                .is_some_and(|file| is(file) || file.rsplit_once('.').is_some_and(|(stem, _)| is(stem))),
         }
     }
 }

@@ -48,11 +48,13 @@ pub fn find(count: usize, arrows: &[(u32, u32)]) -> Vec<Option<u32>> {
 
 /// Eades, Lin and Smyth (1993): sinks go last, sources first, and otherwise the box that feeds most and is fed least.
 pub fn greedy_order(arrows: &[(u32, u32)], cycles: &[Option<u32>], precedences: &[u8]) -> Vec<i32> {
-    let in_cycle = |&(from, to): &(u32, u32)| cycles[from as usize].is_some() && cycles[from as usize] == cycles[to as usize];
+    let in_cycle =
+        |&(from, to): &(u32, u32)| cycles[from as usize].is_some() && cycles[from as usize] == cycles[to as usize];
     let inner = arrows.iter().copied().filter(in_cycle);
     let targets = Adjacency::new(cycles.len(), inner.clone());
     let sources = Adjacency::new(cycles.len(), inner.map(|(from, to)| (to, from)));
-    let mut degrees: Vec<_> = (0..cycles.len() as u32).map(|it| (sources[it].len() as i32, targets[it].len() as i32)).collect();
+    let mut degrees: Vec<_> =
+        (0..cycles.len() as u32).map(|it| (sources[it].len() as i32, targets[it].len() as i32)).collect();
     let urgency = |node: u32, (fed, feeds): (i32, i32)| {
         (feeds == 0, fed == 0, feeds - fed, Reverse(precedences[node as usize]), Reverse(node))
     };
@@ -64,7 +66,11 @@ pub fn greedy_order(arrows: &[(u32, u32)], cycles: &[Option<u32>], precedences: 
         if order[node as usize] != 0 || entry != urgency(node, degrees[node as usize]) {
             continue;
         }
-        if is_sink { last -= 1 } else { first += 1 }
+        if is_sink {
+            last -= 1
+        } else {
+            first += 1
+        }
         order[node as usize] = if is_sink { last } else { first };
         targets[node].iter().for_each(|&target| degrees[target as usize].0 -= 1);
         sources[node].iter().for_each(|&source| degrees[source as usize].1 -= 1);

@@ -34,7 +34,10 @@ impl<'a> Memory<'a> {
             Some(previous.places[at])
         };
         let places = (0..).zip(keys).map(find).collect();
-        let lanes = previous.lanes.iter().filter_map(|lane| Some(((new_of[lane.owner as usize]?, lane.end, lane.returns), lane)));
+        let lanes = previous
+            .lanes
+            .iter()
+            .filter_map(|lane| Some(((new_of[lane.owner as usize]?, lane.end, lane.returns), lane)));
         Self { places, lanes: lanes.collect() }
     }
 
@@ -70,9 +73,11 @@ impl<'a> Memory<'a> {
 
         let bottom = old.iter().flatten().map(|wish| wish.y + 100).max().unwrap_or(0);
         let known = old.iter().map(|wish| wish.map(|wish| wish.y)).collect();
-        let wished = spread(known, |item| grid.neighbours(item), |item, ys| {
-            mean(grid.neighbours(item).filter_map(|other| ys[other as usize])).unwrap_or(bottom)
-        });
+        let wished = spread(
+            known,
+            |item| grid.neighbours(item),
+            |item, ys| mean(grid.neighbours(item).filter_map(|other| ys[other as usize])).unwrap_or(bottom),
+        );
         let mut solver = Solver::default();
         for column in grid.column_range() {
             grid.columns.get_mut(column).sort_by_key(|&item| (wished[item as usize], old[item as usize].is_none()));

@@ -35,7 +35,8 @@ impl Solver {
             let mut pool = Pool { sum: mean * weight, weight, mean, items: 1 };
             while let Some(above) = self.pools.pop_if(|above| above.mean > pool.mean) {
                 let (sum, weight) = (above.sum + pool.sum, above.weight + pool.weight);
-                pool = Pool { sum, weight, mean: (sum + weight / 2).div_euclid(weight), items: above.items + pool.items };
+                pool =
+                    Pool { sum, weight, mean: (sum + weight / 2).div_euclid(weight), items: above.items + pool.items };
             }
             self.pools.push(pool);
             offset += reach;
@@ -58,7 +59,8 @@ mod tests {
             let wishes = [(); 3].map(|()| Wish { y: random.i32(0..10), weight: random.i64(1..5) });
             let reach = [(); 3].map(|()| random.i32(1..3));
             let fits = |y: &[i32; 3]| (1..3).all(|at| y[at] - y[at - 1] >= reach[at] + reach[at - 1]);
-            let cost = |y: [i32; 3]| (0..3).map(|at| i64::from(y[at] - wishes[at].y).pow(2) * wishes[at].weight).sum::<i64>();
+            let cost =
+                |y: [i32; 3]| (0..3).map(|at| i64::from(y[at] - wishes[at].y).pow(2) * wishes[at].weight).sum::<i64>();
             let all = (0..27_000).map(|code| [code % 30 - 10, code / 30 % 30 - 10, code / 900 - 10]);
 
             let mut y = [0; 3];

@@ -54,7 +54,8 @@ pub fn reserve(dag: &Dag, columns: &[i32]) -> (Vec<Lane>, Vec<Path>) {
     let crossed = |span: &Span| (columns[span.left as usize] + 1, columns[span.right as usize] - 1);
     let is_long = |span: &&Span| crossed(span).0 <= crossed(span).1;
     // Four possible bundles for each box: at either end, and forward or returning.
-    let keys = |span: &Span| [span.left as usize * 4, span.right as usize * 4 + 2].map(|it| it + usize::from(span.returns));
+    let keys =
+        |span: &Span| [span.left as usize * 4, span.right as usize * 4 + 2].map(|it| it + usize::from(span.returns));
     let mut demand = vec![0u32; columns.len() * 4];
     dag.spans.iter().filter(is_long).flat_map(keys).for_each(|key| demand[key] += 1);
     let key_of = |span: &Span| {
@@ -70,7 +71,8 @@ pub fn reserve(dag: &Dag, columns: &[i32]) -> (Vec<Lane>, Vec<Path>) {
             bundles.push(Bundle { key, first, last, arrows: 0 });
         }
         let bundle = &mut bundles[bundle_of[key] as usize];
-        (bundle.first, bundle.last, bundle.arrows) = (bundle.first.min(first), bundle.last.max(last), bundle.arrows + 1);
+        (bundle.first, bundle.last, bundle.arrows) =
+            (bundle.first.min(first), bundle.last.max(last), bundle.arrows + 1);
     }
     keep_within(&mut bundles, SLOTS_PER_ELEMENT * (columns.len() + dag.spans.len()) + SPARE_SLOTS);
 

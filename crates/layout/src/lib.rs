@@ -138,7 +138,8 @@ impl Canonical {
         let mut arrows: Vec<_> = ranked.filter(|(from, to)| from != to).collect();
         arrows.sort_unstable();
         arrows.dedup();
-        let (heights, precedences) = by_rank.iter().map(|&at| &blocks[at as usize]).map(|it| (it.height, it.precedence)).unzip();
+        let (heights, precedences) =
+            by_rank.iter().map(|&at| &blocks[at as usize]).map(|it| (it.height, it.precedence)).unzip();
         let (cycles, parts) = (cycles::find(blocks.len(), &arrows), parts::find(blocks.len(), &arrows));
         Self { by_rank, rank, heights, precedences, arrows, cycles, parts }
     }
@@ -156,7 +157,8 @@ impl Canonical {
     }
 
     fn places(&self, columns: &[i32], grid: &Grid) -> Vec<Place> {
-        let place = |at: usize| Place { column: columns[at], y: grid.y[at], cycle: self.cycles[at], part: self.parts[at] };
+        let place =
+            |at: usize| Place { column: columns[at], y: grid.y[at], cycle: self.cycles[at], part: self.parts[at] };
         (0..columns.len()).map(place).collect()
     }
 
@@ -170,11 +172,12 @@ impl Canonical {
         paths: &[Path],
         mut lanes: Vec<Lane>,
     ) -> Layout<K> {
-        let route = |&(from, to): &(u32, u32)| {
-            match self.arrows.binary_search(&(self.rank[from as usize], self.rank[to as usize])) {
-                Ok(at) => Route { returns: dag.spans[at].returns, path: paths[at] },
-                Err(_) => Route { returns: false, path: Path::Loop },
-            }
+        let route = |&(from, to): &(u32, u32)| match self
+            .arrows
+            .binary_search(&(self.rank[from as usize], self.rank[to as usize]))
+        {
+            Ok(at) => Route { returns: dag.spans[at].returns, path: paths[at] },
+            Err(_) => Route { returns: false, path: Path::Loop },
         };
         lanes.iter_mut().for_each(|lane| lane.owner = self.by_rank[lane.owner as usize]);
         Layout {

@@ -132,7 +132,8 @@ mod tests {
             let dag = Dag::new(side as usize * 2, (0..20).map(span).collect());
             let columns: Vec<i32> = (0..side * 2).map(|item| (item / side) as i32).collect();
             let grid = Grid::new(&dag, &columns, &vec![1; columns.len()], &[], &[Path::Direct; 20]);
-            let mut sorter = Sorter { row: (0..side * 2).map(|item| item % side).collect(), keyed: vec![], tree: vec![] };
+            let mut sorter =
+                Sorter { row: (0..side * 2).map(|item| item % side).collect(), keyed: vec![], tree: vec![] };
             let cross = |a: &Span| dag.spans.iter().filter(|b| a.left < b.left && a.right > b.right).count() as u64;
             assert_eq!(sorter.crossings(&grid, 1), dag.spans.iter().map(cross).sum());
         }

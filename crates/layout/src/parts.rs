@@ -61,7 +61,8 @@ pub fn pack(grid: &Grid, spans: &[Range<u32>]) -> Vec<(i32, i32)> {
         (span.len() as i32, bottom - top + if span.len() > 1 { PART_GAP } else { 0 }, top)
     };
     let extents: Vec<(i32, i32, i32)> = spans.iter().map(extent).collect();
-    let area: i64 = extents.iter().map(|&(width, height, _)| i64::from(width) * i64::from(COLUMN_PITCH) * i64::from(height)).sum();
+    let area: i64 =
+        extents.iter().map(|&(width, height, _)| i64::from(width) * i64::from(COLUMN_PITCH) * i64::from(height)).sum();
     let tallest = extents.iter().map(|extent| extent.1).max().unwrap_or(0);
     let strip_height = tallest.max((area * 5 / 8).isqrt() as i32);
 

@@ -24,7 +24,11 @@ pub fn place(grid: &mut Grid) {
                 let link = LINK_WEIGHTS[usize::from(item >= *boxes) + usize::from(other >= *boxes)];
                 (sum, weight) = (sum + link * i64::from(y[other as usize]), weight + link);
             }
-            if weight == 0 { Wish { y: y[item as usize], weight: 1 } } else { Wish { y: sum.div_euclid(weight) as i32, weight } }
+            if weight == 0 {
+                Wish { y: y[item as usize], weight: 1 }
+            } else {
+                Wish { y: sum.div_euclid(weight) as i32, weight }
+            }
         });
     };
     range.clone().for_each(|column| settle(column, &[]));

@@ -41,7 +41,9 @@ fn verify(blocks: &[Block<u32>], arrows: &[(u32, u32)], layout: &Layout<u32>) {
             Path::Lane(lane) => {
                 let lane = &layout.lanes[lane as usize];
                 assert!([from, to].contains(&lane.owner) && left.column + 1 < right.column);
-                assert!(lane.first_column <= left.column + 1 && right.column <= lane.first_column + lane.ys.len() as i32);
+                assert!(
+                    lane.first_column <= left.column + 1 && right.column <= lane.first_column + lane.ys.len() as i32
+                );
             }
         }
         let in_cycle = start.cycle.is_some() && start.cycle == end.cycle;
@@ -64,7 +66,8 @@ fn check(arrows: &str, expected: &str) {
     let arrows: Arrows = arrows.split(' ').map(ends).collect();
     let layout = fresh(arrows.iter().map(|arrow| arrow.0.max(arrow.1) + 1).max().unwrap(), &arrows);
     let boxes = layout.places.iter().zip('a'..).map(|(place, letter)| (place.y, place.column, letter));
-    let slots = layout.lanes.iter().flat_map(|lane| (lane.first_column..).zip(&lane.ys).map(|(column, &y)| (y, column, '-')));
+    let slots =
+        layout.lanes.iter().flat_map(|lane| (lane.first_column..).zip(&lane.ys).map(|(column, &y)| (y, column, '-')));
     let width = layout.places.iter().map(|place| place.column as usize + 1).max().unwrap();
     let mut lines = BTreeMap::new();
     for (y, column, mark) in boxes.chain(slots) {
@@ -114,7 +117,10 @@ fn shuffled_input_gives_the_same_picture() {
         random.shuffle(&mut shuffled);
         let layout = layout::fresh(&blocks(keys.clone()), &shuffled, None);
         verify(&blocks(keys.clone()), &shuffled, &layout);
-        assert!(keys.iter().zip(&layout.places).all(|(&key, place)| expected.places[key as usize] == *place), "seed {seed}");
+        assert!(
+            keys.iter().zip(&layout.places).all(|(&key, place)| expected.places[key as usize] == *place),
+            "seed {seed}"
+        );
         assert!(layout.lanes.iter().map(|lane| &lane.ys).eq(expected.lanes.iter().map(|lane| &lane.ys)), "seed {seed}");
     }
 }
@@ -132,9 +138,13 @@ fn growing_and_shrinking_keep_the_anchor_and_the_order() {
             verify(&blocks(0..count), &first(count), &after);
             let spot = |layout: &Layout<u32>| (layout.places[anchor].column, layout.places[anchor].y);
             assert_eq!(spot(&after), spot(&before), "seed {seed}");
-            let stayed: Vec<_> = before.places.iter().zip(&after.places).filter(|(old, new)| old.column == new.column).collect();
+            let stayed: Vec<_> =
+                before.places.iter().zip(&after.places).filter(|(old, new)| old.column == new.column).collect();
             for (a, b) in stayed.iter().flat_map(|a| stayed.iter().map(move |b| (a, b))) {
-                assert!(a.0.column != b.0.column || (a.0.y < b.0.y) == (a.1.y < b.1.y), "seed {seed}: two boxes swapped");
+                assert!(
+                    a.0.column != b.0.column || (a.0.y < b.0.y) == (a.1.y < b.1.y),
+                    "seed {seed}: two boxes swapped"
+                );
             }
             before = after;
         }
@@ -170,7 +180,8 @@ fn a_star_of_50_000_and_a_dense_pair_of_columns_hold_every_promise() {
 
 #[test]
 fn nested_shortcuts_become_stubs_before_they_need_a_square_number_of_slots() {
-    let arrows: Arrows = (1..20_000).map(|to| (to - 1, to)).chain((0..9_999).map(|from| (from, 19_999 - from))).collect();
+    let arrows: Arrows =
+        (1..20_000).map(|to| (to - 1, to)).chain((0..9_999).map(|from| (from, 19_999 - from))).collect();
     let layout = fresh(20_000, &arrows);
     assert!(layout.lanes.iter().map(|lane| lane.ys.len()).sum::<usize>() < 1_000_000);
     assert_eq!((layout.routes[19_999].path, layout.routes.last().unwrap().path == Path::Stubs), (Path::Stubs, false));

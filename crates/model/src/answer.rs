@@ -91,12 +91,24 @@ pub enum EdgeKind {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 pub enum Gap {
-    Capped { stage: Stage, limit: usize },
-    Unavailable { store: String, timeout_ms: Option<u64> },
+    Capped {
+        stage: Stage,
+        limit: usize,
+    },
+    Unavailable {
+        store: String,
+        timeout_ms: Option<u64>,
+    },
     /// One store knows these assets, and the other has yet to hear of them.
-    Pending { assets: Vec<AssetId> },
-    Restricted { count: usize },
-    NoColumnLineage { assets: Vec<AssetId> },
+    Pending {
+        assets: Vec<AssetId>,
+    },
+    Restricted {
+        count: usize,
+    },
+    NoColumnLineage {
+        assets: Vec<AssetId>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -83,7 +83,17 @@ impl Asset {
     pub fn unresolved(id: AssetId) -> Self {
         let (name, kind) = (id.name().into(), if id.is_job() { Kind::Job } else { Kind::Table });
         let role = Some("unresolved".to_owned());
-        Self { id, name, kind, role, platform: None, parent: None, owners: vec![], tags: vec![], status: Status::Unknown }
+        Self {
+            id,
+            name,
+            kind,
+            role,
+            platform: None,
+            parent: None,
+            owners: vec![],
+            tags: vec![],
+            status: Status::Unknown,
+        }
     }
 
     /// The part of the name that people say, and where it lives.

@@ -1,0 +1,19 @@
+//! Draws a scene with wgpu, on WebGPU or WebGL2. Knows nothing of lineage or the DOM.
+//!
+//! A frame is four draws: edges, blocks, cards and glyphs. Their buffers hold one patch of the scene, a little
+//! more than is in sight. Panning within it rewrites one uniform, and hover and selection one small texture.
+//! Everything on the GPU can be made again from the scene.
+
+mod atlas;
+mod batch;
+mod bindings;
+mod block;
+mod card;
+mod edge;
+mod glyph;
+mod patch;
+mod renderer;
+mod style;
+
+pub use atlas::{Bitmap, Mark, Rasteriser, Weight};
+pub use renderer::{Frame, GpuError, Renderer};

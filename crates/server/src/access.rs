@@ -17,6 +17,7 @@ pub async fn require_loopback_host(request: Request, next: Next) -> Response {
     if authority.is_some_and(|authority| is_loopback(authority.host())) {
         next.run(request).await
     } else {
-        Refused::new(StatusCode::FORBIDDEN, "this companion answers only as localhost, 127.0.0.1 or [::1]").into_response()
+        Refused::new(StatusCode::FORBIDDEN, "this companion answers only as localhost, 127.0.0.1 or [::1]")
+            .into_response()
     }
 }

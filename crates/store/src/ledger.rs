@@ -103,7 +103,8 @@ impl Ledger for Tables<'_> {
 
     fn put_statement(&mut self, statement: Statement) -> Result<(), StoreError> {
         let (name, hostless) = (&statement.name.id, statement.name.id.hostless());
-        let row = params![name.as_str(), &*statement.scope.0, hostless.as_ref().map(AssetId::as_str), encode(&statement)];
+        let row =
+            params![name.as_str(), &*statement.scope.0, hostless.as_ref().map(AssetId::as_str), encode(&statement)];
         let sql = "INSERT INTO statements VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body";
         self.execute(sql, row).map(drop)
     }

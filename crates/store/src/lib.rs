@@ -12,8 +12,8 @@ use graph::{
     memory::{Estate, Index, Memory},
 };
 use model::Claim;
-pub use sqlite::Missing;
 use sqlite::Database;
+pub use sqlite::Missing;
 use tokio::sync::{RwLock, RwLockReadGuard};
 
 pub struct Store(Backing);

@@ -55,7 +55,9 @@ pub enum Command {
         context: Context,
     },
     /// Print the assets that a selector picks
-    #[command(after_help = "Examples:\n  watershed query 2+orders+3 --from target/\n  watershed query tag:pii,+revenue --db lineage.db --format csv")]
+    #[command(
+        after_help = "Examples:\n  watershed query 2+orders+3 --from target/\n  watershed query tag:pii,+revenue --db lineage.db --format csv"
+    )]
     Query {
         /// In dbt's syntax; everything if left out
         selector: Vec<String>,

@@ -65,7 +65,8 @@ impl Files {
         });
         let found = self.paths.iter().map(|path| find(path)).collect::<Result<Vec<_>>>()?;
         let size = |file: &Found| fs::metadata(&file.path).map_or(0, |metadata| metadata.len());
-        let bar = crate::progress_bar(found.iter().flatten().map(size).sum(), "Reading {wide_bar} {bytes}/{total_bytes}");
+        let bar =
+            crate::progress_bar(found.iter().flatten().map(size).sum(), "Reading {wide_bar} {bytes}/{total_bytes}");
         let (mut done, mut skipped) = (HashSet::new(), Vec::new());
         for (path, files) in self.paths.iter().zip(&found) {
             let before = skipped.len();
@@ -95,8 +96,8 @@ impl Read {
         let names: HashSet<_> = self.claims.iter().flat_map(|claim| &claim.mentions).map(|it| &it.name.id).collect();
         let flows = self.claims.iter().flat_map(|claim| claim.flows.iter().map(move |flow| (claim, flow)));
         let edges: HashSet<_> = flows.map(|(claim, flow)| (claim.id_of(flow.from), claim.id_of(flow.to))).collect();
-        let [names, edges, files] =
-            [(names.len(), "asset"), (edges.len(), "edge"), (self.files, "file")].map(|(n, noun)| output::count(n, noun));
+        let [names, edges, files] = [(names.len(), "asset"), (edges.len(), "edge"), (self.files, "file")]
+            .map(|(n, noun)| output::count(n, noun));
         format!("{names} and {edges} from {files}")
     }
 }

@@ -69,7 +69,9 @@ fn run(command: Command) -> Result<()> {
         }
         Command::Query { selector, source, naming, context, at, format, all } => {
             let store = match source.db {
-                Some(_) if !source.from.is_empty() => bail!("give --from or --db, not both; `import` adds files to a database"),
+                Some(_) if !source.from.is_empty() => {
+                    bail!("give --from or --db, not both; `import` adds files to a database")
+                }
                 None if source.from.is_empty() => bail!("say where the lineage is, with --from PATH or --db FILE"),
                 Some(db) => Store::open(&db, Missing::Refuse)?,
                 None => {

@@ -55,10 +55,11 @@ fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     writeln!(rows, "NAME\tKIND\tPLATFORM\tSTATUS\tHOPS\tUPSTREAM\tDOWNSTREAM")?;
     for node in nodes {
         let asset = &node.asset;
-        let [upstream, downstream] = Direction::BOTH.map(|side| match (neighbours[&asset.id][side].len(), node.hidden[side]) {
-            (shown, 0) => shown.to_string(),
-            (shown, hidden) => format!("{shown} (+{hidden} not shown)"),
-        });
+        let [upstream, downstream] =
+            Direction::BOTH.map(|side| match (neighbours[&asset.id][side].len(), node.hidden[side]) {
+                (shown, 0) => shown.to_string(),
+                (shown, hidden) => format!("{shown} (+{hidden} not shown)"),
+            });
         let (name, platform) = (printable(&asset.name), printable(asset.platform.as_deref().unwrap_or("-")));
         let kind = asset.role.as_deref().map_or(asset.kind.as_str().into(), printable);
         let (status, hops) = (asset.status.as_str(), node.hops.unwrap_or_default());
@@ -78,7 +79,8 @@ fn spreadsheet(answer: &Answer) -> Result<Vec<u8>> {
     let neighbours = neighbours(answer);
     let gaps = answer.gaps.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
     let mut rows = csv::Writer::from_writer(Vec::new());
-    let header = "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps";
+    let header =
+        "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps";
     rows.write_record(header.split(' '))?;
     for node in &answer.assets {
         let asset = &node.asset;

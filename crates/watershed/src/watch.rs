@@ -38,7 +38,9 @@ pub fn start(files: Files, mut loaded: Fingerprint, store: Arc<Store>) {
                 });
                 match reloaded {
                     Ok(summary) => eprintln!("Reloaded {summary}."),
-                    Err(error) => eprintln!("warning: {}; the last good graph is still served", printable(&format!("{error:#}"))),
+                    Err(error) => {
+                        eprintln!("warning: {}; the last good graph is still served", printable(&format!("{error:#}")))
+                    }
                 }
             }
             previous = current;

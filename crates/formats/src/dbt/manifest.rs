@@ -25,7 +25,12 @@ pub struct Project {
     pub tests: HashMap<String, (String, Vec<Name>)>,
 }
 
-pub fn read(top: &Top, metadata: &Metadata, source: &Source, options: &Options) -> Result<(Claim, Project), Diagnostic> {
+pub fn read(
+    top: &Top,
+    metadata: &Metadata,
+    source: &Source,
+    options: &Options,
+) -> Result<(Claim, Project), Diagnostic> {
     let (tests, nodes): (Vec<_>, Vec<_>) = entries(top, source)?.into_iter().partition(|(node, _)| node.is_test());
     if nodes.is_empty() {
         return Err(source.nothing_read("the manifest has no models, sources or exposures"));
@@ -39,11 +44,17 @@ pub fn read(top: &Top, metadata: &Metadata, source: &Source, options: &Options) 
     let warehouse = Warehouse { adapter: &adapter, namespace: options.namespace.as_ref().unwrap_or(&adapter), options };
     let groups: Entries<Value> = source.optional(top.groups, "`groups`").unwrap_or_default();
     let group_owner = |name: &str| {
-        groups.0.iter().filter(|(_, group)| group["name"] == name).flat_map(|(_, group)| people(&group["owner"])).collect()
+        groups
+            .0
+            .iter()
+            .filter(|(_, group)| group["name"] == name)
+            .flat_map(|(_, group)| people(&group["owner"]))
+            .collect()
     };
     let mut mentions: HashMap<&str, u32> = HashMap::default();
     for (node, _) in &nodes {
-        mentions.insert(&node.unique_id, claim.mention(node.name(&warehouse), node.attributes(&warehouse, group_owner)));
+        mentions
+            .insert(&node.unique_id, claim.mention(node.name(&warehouse), node.attributes(&warehouse, group_owner)));
     }
     let name_of = |claim: &Claim, mention: u32| claim.mentions[mention as usize].name.clone();
     let assets = mentions.iter().map(|(&id, &mention)| (id.to_owned(), name_of(&claim, mention))).collect();

@@ -135,7 +135,8 @@ impl Node<'_> {
 
         let metas = self.meta.iter().chain(self.config.iter().flat_map(|config| &config.meta));
         let stated = self.owner.iter().chain(metas.flat_map(|meta| meta.owner.iter().chain(&meta.owners)));
-        let mut owners: Vec<_> = stated.flat_map(people).chain(self.group.iter().flat_map(|it| group_owner(it))).collect();
+        let mut owners: Vec<_> =
+            stated.flat_map(people).chain(self.group.iter().flat_map(|it| group_owner(it))).collect();
         owners.sort_unstable();
         owners.dedup();
 

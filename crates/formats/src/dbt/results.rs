@@ -65,7 +65,9 @@ pub fn read_catalog(top: &Top, metadata: &Metadata, source: &Source, options: &O
     let mut relations = Vec::new();
     for section in [top.nodes, top.sources].into_iter().flatten() {
         for (id, raw) in source.parse::<Entries<&RawValue>>(section, "this section of the catalog")?.0 {
-            let Some(relation) = source.optional::<Relation>(Some(raw), &format!("{} is left out", id.0)) else { continue };
+            let Some(relation) = source.optional::<Relation>(Some(raw), &format!("{} is left out", id.0)) else {
+                continue;
+            };
             let mut columns = relation.columns.0;
             columns.sort_by_key(|(_, column)| column.index.map(|index| index as i64));
             let columns = columns.into_iter().map(|(name, column)| Column {
@@ -83,7 +85,8 @@ pub fn read_results(top: &Top, metadata: &Metadata, source: &Source, options: &O
     let is_freshness = metadata.dbt_schema_version.as_deref().is_some_and(|url| url.contains("/sources/"));
     // `compile` and `docs generate` also report "success" for every node, having run none.
     let command = source.optional::<Arguments>(top.args, "`args`").and_then(|arguments| arguments.which);
-    let ran_nothing = matches!(command.as_deref(), Some("compile" | "generate" | "parse" | "list" | "show" | "run-operation"));
+    let ran_nothing =
+        matches!(command.as_deref(), Some("compile" | "generate" | "parse" | "list" | "show" | "run-operation"));
     let rows = top.results.filter(|_| !ran_nothing).map(|raw| source.parse::<Vec<&RawValue>>(raw, "`results`"));
     let rows = rows.transpose()?.into_iter().flatten();
     let rows = rows.filter_map(|raw| source.optional(Some(raw), "the result is left out")).collect();
@@ -115,14 +118,15 @@ impl Report {
             Body::Results(kind, rows) => {
                 let blank = Arc::new(Attributes::default());
                 for row in rows {
-                    let (kind, check, names) = match (project.assets.get(&row.unique_id), project.tests.get(&row.unique_id)) {
-                        (Some(name), _) => (kind, "dbt", std::slice::from_ref(name)),
-                        (_, Some((test, names))) => (EvidenceKind::Test, test.as_str(), &names[..]),
-                        _ => {
-                            strangers.push(row.unique_id);
-                            continue;
-                        }
-                    };
+                    let (kind, check, names) =
+                        match (project.assets.get(&row.unique_id), project.tests.get(&row.unique_id)) {
+                            (Some(name), _) => (kind, "dbt", std::slice::from_ref(name)),
+                            (_, Some((test, names))) => (EvidenceKind::Test, test.as_str(), &names[..]),
+                            _ => {
+                                strangers.push(row.unique_id);
+                                continue;
+                            }
+                        };
                     let Some(outcome) = outcome(kind, &row.status) else { continue };
                     let completed = row.timing.iter().flatten().filter_map(|step| step.completed_at).max();
                     let at = row.snapshotted_at.or(completed).unwrap_or(self.at);

@@ -36,7 +36,8 @@ const fn vendor(name: &'static str, entities: &'static [&'static str]) -> System
 }
 
 /// The first is the home market, whose names take no suffix.
-pub const MARKETS: [&str; 12] = ["", "emea", "apac", "latam", "uk", "dach", "nordics", "anz", "japan", "india", "canada", "mena"];
+pub const MARKETS: [&str; 12] =
+    ["", "emea", "apac", "latam", "uk", "dach", "nordics", "anz", "japan", "india", "canada", "mena"];
 
 pub const STEPS: [&str; 6] = ["enriched", "deduplicated", "joined", "latest", "daily", "history"];
 

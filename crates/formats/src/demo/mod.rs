@@ -16,7 +16,8 @@ const WAREHOUSE: &str = "snowflake://example-analytics";
 /// Exactly `assets` assets, with results from the hours before `now`.
 pub fn estate(assets: usize, seed: u64, now: Time) -> Claim {
     let claim = Claim::new(Scope::new("demo", &[]), "demo estate", now.plus_seconds(-900), Basis::Declared);
-    let mut company = Company { claim, random: fastrand::Rng::with_seed(seed), now, team: "Data Platform", marts: Vec::new() };
+    let mut company =
+        Company { claim, random: fastrand::Rng::with_seed(seed), now, team: "Data Platform", marts: Vec::new() };
     let hubs = company.hubs();
     for (index, domain) in DOMAINS.iter().cycle().enumerate() {
         if company.claim.mentions.len() >= assets {
@@ -79,7 +80,11 @@ impl Company {
             let mut parents = vec![staging];
             parents.extend(staged.get(at + 1).map(|next| next.1).filter(|_| self.chance(55)));
             let step = STEPS[self.random.usize(..STEPS.len())];
-            steps.push(self.table(&format!("analytics.intermediate.int_{entity}_{step}{suffix}"), Kind::View, &parents));
+            steps.push(self.table(
+                &format!("analytics.intermediate.int_{entity}_{step}{suffix}"),
+                Kind::View,
+                &parents,
+            ));
         }
 
         let mut marts: Vec<u32> = Vec::new();
@@ -145,8 +150,18 @@ impl Company {
         let (model, dag) = (format!("{}{suffix}", domain.model), format!("ml_{}{suffix}", domain.name));
         let features = self.table(&format!("analytics.features.{model}_features"), Kind::Table, &marts[..2]);
         let training = self.task(&dag, &format!("train_{model}"), &[features]);
-        let trained = self.add(Name::dataset("mlflow://ml.example.com", &format!("registry.{model}")), Kind::MlModel, None, &[training]);
-        self.add(Name::dataset("kubernetes://prod", &format!("serving.{model}_service")), Kind::Service, None, &[trained]);
+        let trained = self.add(
+            Name::dataset("mlflow://ml.example.com", &format!("registry.{model}")),
+            Kind::MlModel,
+            None,
+            &[training],
+        );
+        self.add(
+            Name::dataset("kubernetes://prod", &format!("serving.{model}_service")),
+            Kind::Service,
+            None,
+            &[trained],
+        );
     }
 
     /// A load fails, its table goes stale, and tests downstream notice.
@@ -179,9 +194,20 @@ impl Company {
         attributes.tags = Some(holds_people.then(|| "pii".to_owned()).into_iter().collect());
         if schema.ends_with("marts") || schema.ends_with("core") {
             attributes.tags.get_or_insert_default().push("certified".to_owned());
-            attributes.description = Some(format!("The agreed record of {}, rebuilt every hour.", leaf.replace('_', " ")));
-            let columns = [("id", "varchar"), ("customer_id", "varchar"), ("status", "varchar"), ("amount", "number(18,2)"), ("updated_at", "timestamp_tz")];
-            let column = |(name, data_type): (&str, &str)| Column { name: name.into(), data_type: Some(data_type.into()), description: None };
+            attributes.description =
+                Some(format!("The agreed record of {}, rebuilt every hour.", leaf.replace('_', " ")));
+            let columns = [
+                ("id", "varchar"),
+                ("customer_id", "varchar"),
+                ("status", "varchar"),
+                ("amount", "number(18,2)"),
+                ("updated_at", "timestamp_tz"),
+            ];
+            let column = |(name, data_type): (&str, &str)| Column {
+                name: name.into(),
+                data_type: Some(data_type.into()),
+                description: None,
+            };
             attributes.columns = Some(columns.map(column).into());
             let outcome = [Outcome::Failed, Outcome::Warned, Outcome::Warned].get(self.random.usize(..90)).copied();
             self.result(table, EvidenceKind::Test, "id is unique", outcome.unwrap_or(Outcome::Passed));
@@ -192,7 +218,9 @@ impl Company {
 
     fn add(&mut self, name: Name, kind: Kind, platform: Option<&str>, parents: &[u32]) -> u32 {
         let (platform, owners) = (platform.map(str::to_owned), Some(vec![self.team.to_owned()]));
-        let asset = self.claim.mention(name, Attributes { builds: true, kind: Some(kind), platform, owners, ..Attributes::default() });
+        let asset = self
+            .claim
+            .mention(name, Attributes { builds: true, kind: Some(kind), platform, owners, ..Attributes::default() });
         parents.iter().for_each(|&parent| self.claim.flow(parent, asset));
         asset
     }

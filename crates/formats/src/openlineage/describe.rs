@@ -28,7 +28,9 @@ impl Describer<'_> {
         attributes.columns = self.facet(facets.schema).map(columns);
         let word = self.facet::<DatasetType>(facets.dataset_type).and_then(|facet| facet.dataset_type);
         // Here a model is a trained one, where dbt means a table.
-        attributes.kind = word.and_then(|word| if word.eq_ignore_ascii_case("model") { Some(Kind::MlModel) } else { Kind::from_word(&word) });
+        attributes.kind = word.and_then(|word| {
+            if word.eq_ignore_ascii_case("model") { Some(Kind::MlModel) } else { Kind::from_word(&word) }
+        });
         if let Some(connection) = self.facet::<Named>(facets.data_source).and_then(|facet| said(facet.name)) {
             attributes.properties.insert("connection".into(), without_credentials(&connection).into_owned());
         }
@@ -48,7 +50,11 @@ impl Describer<'_> {
         let facets = job.facets.unwrap_or_default();
         let mut attributes = Attributes { builds: true, ..self.common(&facets) };
         let integration = self.facet::<JobType>(facets.job_type).and_then(|facet| said(facet.integration));
-        let by_producer = || ["airflow", "spark", "flink", "dbt", "dagster"].into_iter().find(|it| producer.is_some_and(|url| url.contains(it)));
+        let by_producer = || {
+            ["airflow", "spark", "flink", "dbt", "dagster"]
+                .into_iter()
+                .find(|it| producer.is_some_and(|url| url.contains(it)))
+        };
         attributes.platform = integration.map(|word| word.to_lowercase()).or_else(|| by_producer().map(str::to_owned));
         attributes.parent = self.facet::<OtherRun>(run.parent).and_then(|parent| said(Some(parent.job.name)));
         let location = self.facet::<SourceCodeLocation>(facets.source_code_location);

@@ -29,7 +29,8 @@ pub fn read(source: &Source, options: &Options) -> Result<Vec<Claim>, Diagnostic
 fn event(raw: &RawValue, source: &Source, options: &Options, claims: &mut Vec<Claim>) -> Result<(), Diagnostic> {
     let event: Event = source.parse(raw, "this is not an OpenLineage event")?;
     let Some(subject) = event.job.as_ref().or(event.dataset.as_ref()) else {
-        let cause = "this is not lineage: it has no `job` or `dataset` (OpenLineage), `edges` (a graph) or dbt `metadata`";
+        let cause =
+            "this is not lineage: it has no `job` or `dataset` (OpenLineage), `edges` (a graph) or dbt `metadata`";
         return Err(source.at(raw.get(), cause));
     };
     if subject.name.trim().is_empty() {

@@ -80,7 +80,8 @@ impl<'a> Retirements<'a> {
         for (version, first) in runs.values().filter_map(|run| Some((run.version?, run.first))) {
             born.entry(version).and_modify(|at| *at = first.min(*at)).or_insert(first);
         }
-        let mut completions: Vec<_> = runs.values().filter_map(|run| Some((run.completed?, born[run.version?]))).collect();
+        let mut completions: Vec<_> =
+            runs.values().filter_map(|run| Some((run.completed?, born[run.version?]))).collect();
         completions.sort_unstable();
         let mut retirements = Self { born, next_newer: vec![0; completions.len()], completions };
         for at in (0..retirements.completions.len()).rev() {

@@ -83,7 +83,14 @@ impl Statements {
         let parents = &mut self.all[target].parents;
         let at = *self.by_edge.entry((target, from.clone(), flow.kind, via.clone())).or_insert_with(|| {
             let (valid, seen) = (Validity::default(), claim.at);
-            parents.push(Sighting { from: from.clone(), kind: flow.kind, via, valid, first_seen: seen, last_seen: seen });
+            parents.push(Sighting {
+                from: from.clone(),
+                kind: flow.kind,
+                via,
+                valid,
+                first_seen: seen,
+                last_seen: seen,
+            });
             parents.len() - 1
         });
         parents[at].valid.add(claim.at, until);

@@ -24,7 +24,8 @@ impl Estate<'_> {
         let (mut counts, mut neighbours) = (Sides::<BTreeMap<_, u32>>::default(), Sides::<Vec<_>>::default());
         for direction in Direction::BOTH {
             let mut ranked = Vec::new();
-            for other in self.index.links.neighbours(slot, direction, moment.at).filter_map(|it| self.index.profile(it)) {
+            for other in self.index.links.neighbours(slot, direction, moment.at).filter_map(|it| self.index.profile(it))
+            {
                 let then = self.profile_at(other, moment.at)?;
                 *counts[direction].entry(then.card().kind).or_default() += 1;
                 ranked.push(((Reverse(then.status(&moment.context)), other.id()), other));

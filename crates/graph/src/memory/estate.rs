@@ -51,7 +51,11 @@ impl<'a> Estate<'a> {
     }
 
     pub(super) fn profile_at<'p>(&self, now: &'p Profile, at: Option<Time>) -> Result<Cow<'p, Profile>, StoreError> {
-        Ok(if at.is_none() { Cow::Borrowed(now) } else { Cow::Owned(Profile::new(now.id(), &self.statements(now, at)?)) })
+        Ok(if at.is_none() {
+            Cow::Borrowed(now)
+        } else {
+            Cow::Owned(Profile::new(now.id(), &self.statements(now, at)?))
+        })
     }
 
     pub(super) fn asset(&self, profile: &Profile, moment: &Moment) -> Result<Asset, StoreError> {

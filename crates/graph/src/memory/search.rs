@@ -22,7 +22,11 @@ impl Estate<'_> {
             let ranks = profile.names().filter_map(|name| {
                 lower.clear();
                 lower.extend([parent, "\n", name]);
-                if lower.is_ascii() { lower.make_ascii_lowercase() } else { lower = lower.to_lowercase() }
+                if lower.is_ascii() {
+                    lower.make_ascii_lowercase()
+                } else {
+                    lower = lower.to_lowercase()
+                }
                 words.iter().all(|word| lower.contains(word)).then(|| {
                     let name = lower.split_once('\n').map_or("", |(_, name)| name);
                     let leaf = split_name(name).1;
@@ -49,7 +53,12 @@ impl Estate<'_> {
         }
         let assets = connected.len();
         let hubs = first(connected, LISTED).map(|((degree, _), profile)| Ok((self.asset(profile, moment)?, degree.0)));
-        Ok(Overview { assets, edges, failing: self.best(failing, LISTED, moment)?, hubs: hubs.collect::<Result<_, _>>()? })
+        Ok(Overview {
+            assets,
+            edges,
+            failing: self.best(failing, LISTED, moment)?,
+            hubs: hubs.collect::<Result<_, _>>()?,
+        })
     }
 
     /// The assets whose last name part is a few edits from that of `name`, or holds it.
@@ -60,7 +69,8 @@ impl Estate<'_> {
             let leaf = split_name(&profile.card().name).1.to_lowercase();
             let extra = leaf.len().abs_diff(wanted.len());
             let edits = (extra <= tolerance).then(|| strsim::osa_distance(&leaf, &wanted));
-            let edits = edits.filter(|&edits| edits <= tolerance).or_else(|| leaf.contains(&wanted).then_some(extra))?;
+            let edits =
+                edits.filter(|&edits| edits <= tolerance).or_else(|| leaf.contains(&wanted).then_some(extra))?;
             Some(((edits, profile.id()), profile))
         });
         first(ranked.collect(), SUGGESTIONS).map(|(_, profile)| profile.id().clone()).collect()

@@ -12,7 +12,8 @@ fn aliasing(seconds: i64, one: &str, other: &str) -> Claim {
 }
 
 fn result(asset: &str, seconds: i64, check: &str, outcome: Outcome, context: &str) -> Claim {
-    let mut claim = Claim { scope: Scope::new("results", &[]), basis: Basis::Noted, ..declared("results", seconds, asset) };
+    let mut claim =
+        Claim { scope: Scope::new("results", &[]), basis: Basis::Noted, ..declared("results", seconds, asset) };
     claim.attest(0, Evidence::new(EvidenceKind::Test, check, outcome, at(seconds), &Context::new(context)));
     claim
 }
@@ -102,8 +103,7 @@ fn evidence_alone_brings_no_asset_in() {
 }
 
 fn random_claim(random: &mut fastrand::Rng) -> Claim {
-    const NAMES: [&str; 9] =
-        ["a", "b", "c", "d", "hive|T", "hive|t", "hive://x|t", "hive://y|T", "s3://bucket|t"];
+    const NAMES: [&str; 9] = ["a", "b", "c", "d", "hive|T", "hive|t", "hive://x|t", "hive://y|T", "s3://bucket|t"];
     let pick = |random: &mut fastrand::Rng| NAMES[random.usize(..NAMES.len())];
     let seconds = random.i64(1..8);
     let edges: Vec<_> = (0..random.usize(..4)).map(|_| format!("{}>{}", pick(random), pick(random))).collect();

@@ -48,8 +48,10 @@ fn the_walk_agrees_with_brute_force() {
         let hidden = |edges: &[(usize, usize)], asset| {
             edges.iter().filter(|edge| edge.0 == asset && !expected.contains_key(&edge.1)).count() as u32
         };
-        let rows = expected.iter().map(|(&n, &hops)| (format!("n{n:02}"), Some(hops), hidden(&up, n), hidden(&down, n)));
-        let got = answer.assets.iter().map(|it| (it.asset.id.to_string(), it.hops, it.hidden.upstream, it.hidden.downstream));
+        let rows =
+            expected.iter().map(|(&n, &hops)| (format!("n{n:02}"), Some(hops), hidden(&up, n), hidden(&down, n)));
+        let got =
+            answer.assets.iter().map(|it| (it.asset.id.to_string(), it.hops, it.hidden.upstream, it.hidden.downstream));
         assert_eq!(got.collect::<Vec<_>>(), rows.collect::<Vec<_>>(), "seed {seed}");
         let induced = down.iter().filter(|edge| expected.contains_key(&edge.0) && expected.contains_key(&edge.1));
         let induced: Vec<_> = induced.map(|(from, to)| format!("n{from:02}>n{to:02}")).collect();
@@ -86,7 +88,8 @@ fn selectors_follow_dbt() {
     let mut claim = declared("g", 1, "raw.a>stg.b>mart.c>mart.d raw.x>mart.d raw.y");
     let properties = [("path", "models/staging/b.sql"), ("fqn", "shop.staging.b")].map(|(k, v)| (k.into(), v.into()));
     let tags = Some(vec!["PII".into()]);
-    claim.mentions[1].attributes = Arc::new(Attributes { tags, properties: properties.into(), ..Attributes::default() });
+    claim.mentions[1].attributes =
+        Arc::new(Attributes { tags, properties: properties.into(), ..Attributes::default() });
     let nicknames = vec!["source.shop.erp.a".into()];
     claim.mentions[0].attributes = Arc::new(Attributes { nicknames, ..Attributes::default() });
     let memory = store([claim]);
@@ -153,7 +156,8 @@ fn a_topology_that_is_down_is_a_gap_and_not_a_source() {
 
 #[test]
 fn search_puts_the_closest_and_best_connected_first() {
-    let memory = store([declared("g", 1, "orders.items m.stg_orders>a m.stg_orders>b m.old_orders m.orders m.orders_v")]);
+    let memory =
+        store([declared("g", 1, "orders.items m.stg_orders>a m.stg_orders>b m.old_orders m.orders m.orders_v")]);
     let found = memory.estate().search("Orders", 4, &Moment::default()).unwrap();
     let ids: Vec<_> = found.assets.iter().map(|asset| asset.id.as_str()).collect();
     assert_eq!((found.total, ids), (5, vec!["m.orders", "m.orders_v", "m.stg_orders", "m.old_orders"]));

@@ -1,0 +1,111 @@
+//! Text and icons: one quad for each glyph, at a whole number of pixels from an anchor in the world.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, vec2};
+use scene::Icon;
+
+use crate::{
+    atlas::{self, Atlas, Mark, Weight},
+    batch::{Mesh, Primitive},
+    patch::Anchor,
+    style::Style,
+};
+
+/// Mirrors `Vertex` in `glyph.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Vertex {
+    anchor: [f32; 2],
+    travel: [f32; 2],
+    offset: [f32; 2],
+    uv: [f32; 2],
+    slot_and_style: [u32; 2],
+}
+
+impl Primitive for Vertex {
+    const SHADER: &str = include_str!("../../../shaders/glyph.wgsl");
+    const ATTRIBUTES: &[wgpu::VertexAttribute] =
+        &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Float32x2, 4 => Uint32x2];
+}
+
+/// Lengths are in the typesetter's unit, from the anchor.
+#[derive(Clone, Copy)]
+pub struct Line {
+    /// Where the baseline starts, or its middle if `centred`.
+    pub at: Vec2,
+    pub centred: bool,
+    pub size: f32,
+    pub weight: Weight,
+    /// Wider text is set tighter.
+    pub room: f32,
+}
+
+pub struct Typesetter<'a> {
+    pub mesh: Mesh<Vertex>,
+    atlas: &'a mut Atlas,
+    /// Device pixels to the unit.
+    unit: f32,
+    /// While zooming, a few sizes are stretched to serve all, rather than rasterising each.
+    is_rough: bool,
+    marks: Vec<(Mark, f32)>,
+}
+
+impl<'a> Typesetter<'a> {
+    pub fn new(atlas: &'a mut Atlas, unit: f32, is_rough: bool) -> Self {
+        Self { mesh: Mesh::new(), atlas, unit, is_rough, marks: Vec::new() }
+    }
+
+    pub fn text(&mut self, anchor: Anchor, text: &str, line: Line, style: Style) {
+        let mut marks = std::mem::take(&mut self.marks);
+        let mut measure = |mark: Mark| (self.atlas.advance(&mark), mark);
+        if text.chars().all(stands_alone) {
+            marks.extend(
+                text.chars().map(|letter| measure(Mark::Letter(letter, line.weight))).map(|(em, mark)| (mark, em)),
+            );
+        } else {
+            let (advance, mark) = measure(Mark::Run(text.into(), line.weight));
+            marks.push((mark, advance));
+        }
+        let width = marks.iter().map(|(_, advance)| advance * line.size).sum::<f32>();
+        // A little too wide is cured by tracking, which keeps the letters sharp. Beyond that the type gets smaller.
+        let squeeze = (line.room / width).min(1.0);
+        let shrink = if marks.len() > 1 && squeeze > 0.94 { 1.0 } else { (squeeze * 16.0).floor().max(4.0) / 16.0 };
+        let squeeze = squeeze.min(shrink);
+        let mut pen = (line.at - vec2(if line.centred { width * squeeze / 2.0 } else { 0.0 }, 0.0)) * self.unit;
+        for (mark, advance) in marks.drain(..) {
+            self.place(anchor, &mark, pen, line.size * shrink, style);
+            pen.x += advance * line.size * squeeze * self.unit;
+        }
+        self.marks = marks;
+    }
+
+    pub fn icon(&mut self, anchor: Anchor, icon: Icon, centre: Vec2, size: f32, style: Style) {
+        self.place(anchor, &Mark::Icon(icon), (centre * self.unit).round(), size, style);
+    }
+
+    fn place(&mut self, anchor: Anchor, mark: &Mark, pen: Vec2, size: f32, style: Style) {
+        let size = size * self.unit;
+        let (rasterised, stretch, pen, shift) = if self.is_rough {
+            let step = ((size.log2() * 2.0).ceil() / 2.0).exp2();
+            (step, size / step, pen, 0.0)
+        } else {
+            // Small letters come in three positions within a pixel, or their spacing would look uneven.
+            let positions = if size < 20.0 { 3.0 } else { 1.0 };
+            let x = (pen.x * positions).round() / positions;
+            ((size * 4.0).round() / 4.0, 1.0, vec2(x.floor(), pen.y.round()), x - x.floor())
+        };
+        let Some(entry) = self.atlas.entry(mark, rasterised, shift) else { return };
+        self.mesh.quad(|corner| Vertex {
+            anchor: anchor.position.into(),
+            travel: anchor.travel.into(),
+            offset: (pen + (entry.offset + corner * entry.size) * stretch).into(),
+            uv: ((entry.corner + corner * entry.size) / atlas::SIZE as f32).into(),
+            slot_and_style: anchor.tag(style.with(Style::OWN_COLOUR, entry.has_colour)),
+        });
+    }
+}
+
+/// Latin, Greek, Cyrillic, kana, ideographs and whole Hangul syllables look the same beside any neighbour.
+fn stands_alone(letter: char) -> bool {
+    matches!(letter, ..'\u{300}' | '\u{370}'..'\u{483}' | '\u{1e00}'..'\u{2000}' | '…' | '\u{3041}'..'\u{3097}' | '\u{30a0}'..'\u{d7a4}')
+}

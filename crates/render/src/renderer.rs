@@ -1,0 +1,235 @@
+//! The device, its surface, and one frame.
+
+use bytemuck::{Pod, Zeroable};
+use scene::{Camera, Emphasis, Ink, Scene};
+use wgpu::CurrentSurfaceTexture;
+
+use crate::{
+    Rasteriser,
+    atlas::Atlas,
+    batch::Batch,
+    bindings::{Bindings, write_texture},
+    block, card, edge, glyph,
+    patch::Patch,
+};
+
+const DIMMING: f32 = 0.62;
+
+/// Mirrors `Globals` in `common.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Globals {
+    scale: [f32; 2],
+    offset: [f32; 2],
+    viewport: [f32; 2],
+    pixel_ratio: f32,
+    remaining: f32,
+    text_scale: f32,
+    dimming: f32,
+    padding: [f32; 2],
+    inks: [[f32; 4]; Ink::NAMES.len()],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    #[error("{0}")]
+    Surface(#[from] wgpu::CreateSurfaceError),
+    #[error("{0}")]
+    Adapter(#[from] wgpu::RequestAdapterError),
+    #[error("{0}")]
+    Device(#[from] wgpu::RequestDeviceError),
+    #[error("the graphics adapter cannot draw to this canvas")]
+    Unsupported,
+    #[error("the canvas has lost its graphics device")]
+    Lost,
+}
+
+pub struct Frame<'a> {
+    pub scene: &'a Scene,
+    pub emphasis: &'a Emphasis,
+    pub camera: &'a Camera,
+    /// In device pixels.
+    pub size: [u32; 2],
+    /// In sRGB, by [`Ink`].
+    pub inks: &'a [[f32; 4]; Ink::NAMES.len()],
+    /// The share of the scene's move that is still to come.
+    pub remaining: f32,
+    /// Text may be rough, since another frame follows.
+    pub is_zooming: bool,
+}
+
+pub struct Renderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    backend: wgpu::Backend,
+    /// In the order drawn: edges, blocks, cards, glyphs.
+    batches: [Batch; 4],
+    bindings: Bindings,
+    atlas: Atlas,
+    patch: Option<Patch>,
+    is_emphasis_current: bool,
+    patches_made: u32,
+}
+
+impl Renderer {
+    /// `on_lost` is called if the device is lost; then make a new renderer on a new canvas.
+    pub async fn new(
+        target: wgpu::SurfaceTarget<'static>,
+        rasteriser: Box<dyn Rasteriser>,
+        on_lost: impl Fn() + Send + 'static,
+    ) -> Result<Self, GpuError> {
+        let instance =
+            wgpu::util::new_instance_with_webgpu_detection(wgpu::InstanceDescriptor::new_without_display_handle())
+                .await;
+        let surface = instance.create_surface(target)?;
+        let options = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let adapter = instance.request_adapter(&options).await?;
+        let required_limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
+        let (device, queue) =
+            adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }).await?;
+        device.set_device_lost_callback(move |_, _| on_lost());
+
+        let mut config = surface.get_default_config(&adapter, 0, 0).ok_or(GpuError::Unsupported)?;
+        // Blending in sRGB, as the browser does, keeps text its usual weight and both back ends alike.
+        config.format = config.format.remove_srgb_suffix();
+        let bindings = Bindings::new(&device);
+        let layouts = [Some(&bindings.layout)];
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &layouts, ..Default::default() };
+        let layout = device.create_pipeline_layout(&layout);
+        let batches = [
+            Batch::new::<edge::Vertex>,
+            Batch::new::<block::Vertex>,
+            Batch::new::<card::Instance>,
+            Batch::new::<glyph::Vertex>,
+        ]
+        .map(|new| new(&device, &layout, config.format));
+        let (backend, atlas) = (adapter.get_info().backend, Atlas::new(rasteriser));
+        Ok(Self {
+            device,
+            queue,
+            surface,
+            config,
+            backend,
+            batches,
+            bindings,
+            atlas,
+            patch: None,
+            is_emphasis_current: false,
+            patches_made: 0,
+        })
+    }
+
+    pub fn backend(&self) -> &'static str {
+        if self.backend == wgpu::Backend::Gl { "webgl2" } else { "webgpu" }
+    }
+
+    /// Of the last frame.
+    pub fn size(&self) -> [u32; 2] {
+        [self.config.width, self.config.height]
+    }
+
+    pub fn max_size(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
+    }
+
+    /// How many times geometry has been built.
+    pub fn patches_made(&self) -> u32 {
+        self.patches_made
+    }
+
+    pub fn scene_changed(&mut self) {
+        self.patch = None;
+    }
+
+    pub fn emphasis_changed(&mut self) {
+        self.is_emphasis_current = false;
+    }
+
+    /// Gives the number of draw calls.
+    pub fn draw(&mut self, frame: &Frame) -> Result<u32, GpuError> {
+        if frame.size != self.size() {
+            [self.config.width, self.config.height] = frame.size;
+            self.surface.configure(&self.device, &self.config);
+        }
+        let globals = self.prepare(frame);
+        self.queue.write_buffer(&self.bindings.globals, 0, bytemuck::bytes_of(&globals));
+
+        let (CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target)) =
+            self.surface.get_current_texture()
+        else {
+            return Err(GpuError::Lost);
+        };
+        let [r, g, b, a] = frame.inks[Ink::Canvas as usize].map(f64::from);
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
+        let view = &target.texture.create_view(&Default::default());
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass =
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+        pass.set_bind_group(0, &self.bindings.group, &[]);
+        let edge_layers = if frame.emphasis.cards.is_empty() { 1 } else { 2 };
+        self.batches.iter().zip([edge_layers, 1, 1, 1]).for_each(|(batch, layers)| batch.draw(&mut pass, layers));
+        drop(pass);
+        self.queue.submit([encoder.finish()]);
+        self.queue.present(target);
+        Ok(self.batches.len() as u32)
+    }
+
+    /// Uploads whatever the frame needs that is not on the GPU yet.
+    fn prepare(&mut self, frame: &Frame) -> Globals {
+        let (scene, camera) = (frame.scene, frame.camera);
+        let size = glam::DVec2::from(frame.size.map(f64::from));
+        let pixel_ratio = size.x / camera.viewport.x;
+        let kept = self.patch.take().filter(|patch| patch.serves(scene, camera, pixel_ratio, frame.is_zooming));
+        let patch =
+            kept.unwrap_or_else(|| self.upload(scene, Patch::new(scene, camera, pixel_ratio, frame.is_zooming)));
+        if !std::mem::replace(&mut self.is_emphasis_current, true) {
+            self.bindings.write_emphasis(&self.device, &self.queue, patch.flags(frame.emphasis));
+        }
+        let sight = &self.patch.insert(patch).sight;
+        // The world's origin sits on a whole pixel, so that a pan moves all cards alike and none jitters.
+        let scale = camera.scale() * pixel_ratio;
+        let offset = (size / 2.0 - camera.centre * scale).round() + sight.origin * scale;
+        Globals {
+            scale: scale.as_vec2().into(),
+            offset: offset.as_vec2().into(),
+            viewport: size.as_vec2().into(),
+            pixel_ratio: pixel_ratio as f32,
+            remaining: frame.remaining,
+            text_scale: (camera.scale().x / sight.scale.x) as f32,
+            dimming: if frame.emphasis.dims_the_rest { DIMMING } else { 0.0 },
+            padding: [0.0; 2],
+            inks: *frame.inks,
+        }
+    }
+
+    fn upload(&mut self, scene: &Scene, patch: Patch) -> Patch {
+        let mut meshes = patch.meshes(scene, &mut self.atlas);
+        if self.atlas.has_overflowed {
+            self.atlas.clear();
+            meshes = patch.meshes(scene, &mut self.atlas);
+        }
+        for (corner, bitmap) in self.atlas.unsent.drain(..) {
+            write_texture(&self.queue, &self.bindings.atlas, corner, bitmap.size, &bitmap.pixels);
+        }
+        let ([edges, blocks, cards, glyphs], device, queue) = (&mut self.batches, &self.device, &self.queue);
+        edges.upload(device, queue, &meshes.edges);
+        blocks.upload(device, queue, &meshes.blocks);
+        cards.upload(device, queue, &meshes.cards);
+        glyphs.upload(device, queue, &meshes.glyphs);
+        self.is_emphasis_current = false;
+        self.patches_made += 1;
+        patch
+    }
+}
+
+impl Drop for Renderer {
+    /// Browsers otherwise free a device only when they next collect garbage.
+    fn drop(&mut self) {
+        self.device.destroy();
+    }
+}

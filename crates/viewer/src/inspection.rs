@@ -1,0 +1,67 @@
+//! What `inspect()` reports.
+
+use serde::Serialize;
+use wasm_bindgen::JsValue;
+
+use crate::app::App;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Inspection<'a> {
+    backend: Option<&'static str>,
+    draw_calls: u32,
+    layout_ms: f64,
+    frame_ms: f64,
+    frames: u32,
+    geometry_builds: u32,
+    zoom: f64,
+    error: Option<String>,
+    gaps: &'a [String],
+    cards: Vec<Card<'a>>,
+}
+
+/// In CSS pixels from the element's top left corner.
+#[derive(Serialize)]
+struct Card<'a> {
+    id: &'a str,
+    name: &'a str,
+    label: &'a str,
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    overflow: bool,
+    unshown: model::Sides<u32>,
+}
+
+pub fn of(app: &App) -> JsValue {
+    let (scene, camera, stats) = (app.stage.scene(), app.stage.camera(), app.stage.stats.get());
+    let cards = (0..).zip(&scene.cards).map(|(at, card)| {
+        let (corner, size) = (camera.to_screen(card.rect().min.into()), card.rect().size() * camera.scale());
+        let (id, name, label) = (scene.id(at), scene.name(at), scene.label(at));
+        let overflow = matches!(card.shape, scene::Shape::Overflow { .. });
+        Card {
+            id,
+            name,
+            label,
+            x: corner.x,
+            y: corner.y,
+            width: size.x,
+            height: size.y,
+            overflow,
+            unshown: card.unshown,
+        }
+    });
+    crate::to_js(&Inspection {
+        backend: stats.backend,
+        draw_calls: stats.draw_calls,
+        layout_ms: app.layout_ms.get(),
+        frame_ms: stats.frame_ms,
+        frames: stats.frames,
+        geometry_builds: stats.patches,
+        zoom: camera.zoom,
+        error: app.error(),
+        gaps: &scene.summary.gaps,
+        cards: cards.collect(),
+    })
+}

@@ -1,0 +1,137 @@
+//! The panel of the selected asset.
+
+use leptos::prelude::*;
+use model::{Details, Direction, Evidence, EvidenceKind, Neighbour};
+use scene::Icon;
+
+use super::{
+    Ui,
+    parts::{asset_row, counted, icon, icon_button, local_time, sentence, status_mark},
+};
+
+/// Past this the list would be slow to build, and nobody reads it.
+const COLUMNS_LISTED: usize = 500;
+
+pub fn view(ui: Ui) -> AnyView {
+    let selected = Memo::new(move |_| ui.app().selected.get().filter(|_| ui.app().shown.read().is_some()));
+    let details = ui.fetch::<Details>("asset", move || selected.get().map(|id| ("id", id)));
+    let body = move || match details.get() {
+        None => view! { <p class="quiet" role="status">"Loading…"</p> }.into_any(),
+        Some(Err(problem)) => view! { <p class="quiet" role="alert">{sentence(&problem.error)}</p> }.into_any(),
+        Some(Ok(details)) => contents(ui, details),
+    };
+    let panel = move || {
+        view! {
+            <aside class="panel details" aria-label="Details">
+                {icon_button(Icon::Close, "Close details", move || ui.app().select(None))}
+                {body}
+            </aside>
+        }
+    };
+    (move || selected.read().is_some().then(panel)).into_any()
+}
+
+fn contents(ui: Ui, details: Details) -> AnyView {
+    let asset = &details.asset;
+    let (id, (place, leaf)) = (asset.id.clone(), asset.place_and_leaf());
+    let chips = asset.role.iter().cloned().chain([asset.kind.as_str().to_owned()]).chain(asset.platform.clone());
+    let is_focus = move || ui.app().shown.read().iter().flat_map(|it| &it.focus).any(|focus| focus.0 == id.as_str());
+    let id = asset.id.clone();
+    let columns = details.columns.iter().take(COLUMNS_LISTED).map(|column| {
+        view! { <li title=column.description.clone()><span>{column.name.clone()}</span><small>{column.data_type.clone()}</small></li> }
+    });
+    let unlisted = details.columns.len().saturating_sub(COLUMNS_LISTED);
+    let no_evidence = details
+        .evidence
+        .is_empty()
+        .then(|| view! { <p class="quiet">"Unknown: no run or check has been reported."</p> });
+    view! {
+        <header>
+            <span class="tile">{icon(Icon::for_asset(asset))}</span>
+            <div><small>{place.to_owned()}</small><h2>{leaf.to_owned()}</h2></div>
+        </header>
+        <div class="scroll">
+            <div class="chips">
+                {chips.map(|word| view! { <span class="chip">{word}</span> }).collect_view()}
+                <button class="button" disabled=is_focus on:click=move |_| ui.app().open(Some(id.as_str()), None)>
+                    {icon(Icon::Target)}"Focus"
+                </button>
+            </div>
+            {details.description.clone().filter(|it| !it.is_empty()).map(|text| view! { <p class="description">{text}</p> })}
+            {facts(&details)}
+            {section("Status", String::new(), (no_evidence, details.evidence.iter().map(evidence).collect_view()))}
+            {Direction::BOTH.map(|side| neighbours(ui, &details, side))}
+            {(!details.columns.is_empty()).then(|| {
+                let list = view! { <ul class="columns">{columns.collect_view()}</ul> };
+                section("Columns", details.columns.len().to_string(), (list, more(unlisted)))
+            })}
+        </div>
+    }
+    .into_any()
+}
+
+fn section(title: &'static str, note: String, body: impl IntoView + 'static) -> AnyView {
+    view! { <section><h3>{title}<small>{note}</small></h3>{body}</section> }.into_any()
+}
+
+fn more(count: usize) -> impl IntoView {
+    (count > 0).then(|| view! { <p class="quiet">{format!("And {count} more.")}</p> })
+}
+
+fn facts(details: &Details) -> AnyView {
+    let aliases: Vec<_> = details.aliases.iter().map(ToString::to_string).collect();
+    let (owners, tags) = (details.asset.owners.join(", "), details.asset.tags.join(", "));
+    let fixed =
+        [("owners", owners), ("tags", tags), ("id", details.asset.id.to_string()), ("aliases", aliases.join("\n"))];
+    let properties = details.properties.iter().map(|(name, value)| (name.as_str(), value.clone()));
+    let facts = fixed.into_iter().chain(properties).filter(|fact| !fact.1.is_empty()).map(|(name, value)| {
+        let is_link = name == "url" && (value.starts_with("https://") || value.starts_with("http://"));
+        let value = if is_link {
+            view! { <a href=value.clone() target="_blank" rel="noreferrer">{value.clone()}</a> }.into_any()
+        } else {
+            value.into_any()
+        };
+        view! { <dt>{name.to_owned()}</dt><dd>{value}</dd> }
+    });
+    view! { <dl>{facts.collect_view()}</dl> }.into_any()
+}
+
+fn evidence(result: &Evidence) -> AnyView {
+    let what = match result.kind {
+        EvidenceKind::Run => "Last run".to_owned(),
+        EvidenceKind::Freshness => format!("Freshness: {}", result.check),
+        EvidenceKind::Test | EvidenceKind::Schema => result.check.clone(),
+    };
+    let rows = result.failures.map(|rows| format!(", {}", counted(rows as usize, "row"))).unwrap_or_default();
+    let outcome = format!("{:?}{rows} · {}", result.outcome, local_time(result.at));
+    view! { <div class="result" title=result.run.clone()>{status_mark(result.status())}<div>{what}<small>{outcome}</small></div></div> }.into_any()
+}
+
+fn neighbours(ui: Ui, details: &Details, side: Direction) -> AnyView {
+    let counts = &details.counts[side];
+    let by_kind: Vec<_> = counts.iter().map(|(kind, &count)| counted(count as usize, kind.as_str())).collect();
+    // One that has a card is selected there; any other becomes the focus.
+    let go = move |id: &str| match ui.app().stage.scene().find(id) {
+        Some(card) => {
+            ui.app().select(Some(id));
+            ui.app().stage.go_to(card);
+        }
+        None => ui.app().open(Some(id), None),
+    };
+    let rows = details.neighbours[side].iter().map(|Neighbour { asset, witnesses }| {
+        let witnesses = witnesses.iter().map(|witness| {
+            let seen =
+                format!("First seen {}, last seen {}", local_time(witness.first_seen), local_time(witness.last_seen));
+            let verb = if witness.observed { "Seen in runs of" } else { "Declared by" };
+            view! { <small class="witness" title=seen>{format!("{verb} {}", witness.producer)}</small> }
+        });
+        (asset_row(asset, None, go), witnesses.collect_view())
+    });
+    let unlisted = counts.values().sum::<u32>() as usize - details.neighbours[side].len();
+    let (title, none) = match side {
+        Direction::Upstream => ("Upstream", "Nothing is known to feed it."),
+        Direction::Downstream => ("Downstream", "Nothing is known to read it."),
+    };
+    let none = counts.is_empty().then(|| view! { <p class="quiet">{none}</p> });
+    section(title, by_kind.join(", "), (none, rows.collect_view(), more(unlisted)))
+}

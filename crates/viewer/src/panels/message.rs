@@ -1,0 +1,60 @@
+//! Loading, empty and failed.
+
+use leptos::prelude::*;
+use model::Problem;
+
+use super::{
+    Ui,
+    parts::{asset_row, sentence},
+};
+use crate::client::problem;
+
+pub fn view(ui: Ui) -> AnyView {
+    let message = move || {
+        let app = ui.app();
+        let assets = app.shown.read().as_ref().map(|shown| shown.summary.assets);
+        Some(match (app.stage.failure.get(), app.failure.get(), assets) {
+            (Some(cause), ..) => dialog(ui, "The graph cannot be drawn", problem(cause)),
+            (_, _, None) if app.is_loading.get() => {
+                view! { <div class="message waiting" role="status">"Loading lineage…"</div> }.into_any()
+            }
+            (_, Some(failure), Some(_)) => {
+                view! { <p class="panel gap toast" role="alert">{sentence(&failure.error)}</p> }.into_any()
+            }
+            (_, Some(failure), None) if failure.candidates.is_empty() => {
+                dialog(ui, "This lineage cannot be shown", failure)
+            }
+            (_, Some(failure), None) => dialog(ui, "Which asset did you mean?", failure),
+            (_, None, Some(0)) => dialog(ui, "Nothing to show", problem("no asset matches this selector")),
+            _ => return None,
+        })
+    };
+    view! {
+        <div class="progress" class:on=move || ui.app().is_loading.get()></div>
+        {message}
+    }
+    .into_any()
+}
+
+fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
+    let candidates = problem.candidates.iter().map(|asset| {
+        let what = asset.role.clone().unwrap_or_else(|| asset.kind.as_str().to_owned());
+        asset_row(asset, Some(what), move |id| ui.app().open(Some(id), None))
+    });
+    view! {
+        <div class="message">
+            <div class="panel dialog" role="alert">
+                <h2>{title}</h2>
+                <p>{sentence(&problem.error)}</p>
+                <div class="candidates">{candidates.collect_view()}</div>
+                <div class="buttons">
+                    <button class="button" on:click=move |_| ui.app().open(None, None)>"Start screen"</button>
+                    {problem.candidates.is_empty().then(|| view! {
+                        <button class="button" on:click=move |_| ui.app().reload()>"Try again"</button>
+                    })}
+                </div>
+            </div>
+        </div>
+    }
+    .into_any()
+}

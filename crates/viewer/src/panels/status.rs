@@ -1,0 +1,59 @@
+//! The bar at the bottom: what the picture holds, what it lacks, what its colours mean, and the zoom.
+
+use leptos::prelude::*;
+use scene::{Icon, label::count};
+
+use super::{
+    Ui,
+    parts::{counted, icon, icon_button},
+};
+use crate::{app::Shown, input::ZOOM_STEP};
+
+pub fn view(ui: Ui) -> AnyView {
+    let shown = move || ui.app().shown.get().filter(|shown| shown.summary.assets > 0);
+    view! {
+        <footer class="status">
+            {move || shown().map(contents)}
+            <div class="panel group zoom">
+                {icon_button(Icon::Minus, "Zoom out", move || ui.app().stage.zoom_step(ZOOM_STEP.recip()))}
+                {icon_button(Icon::Plus, "Zoom in", move || ui.app().stage.zoom_step(ZOOM_STEP))}
+                {icon_button(Icon::Fit, "Fit to screen", move || ui.app().stage.fit())}
+            </div>
+        </footer>
+    }
+    .into_any()
+}
+
+fn contents(Shown { summary, legend, .. }: Shown) -> impl IntoView {
+    let assets = match counted(summary.assets as usize, "asset") {
+        all if summary.shown < summary.assets => format!("{} of {all}", count(summary.shown)),
+        all => all,
+    };
+    let folded =
+        (summary.shown < summary.assets).then(|| format!(" · {} folded away", count(summary.assets - summary.shown)));
+    let cycles = (summary.cycles > 0).then(|| {
+        view! { <span class="key"><span class="mark" data-ink="violet">{icon(Icon::Cycle)}</span>{counted(summary.cycles as usize, "cycle")}</span> }
+    });
+    let stubs = (summary.stubs > 0)
+        .then(|| format!("Only the two ends are drawn of {}", counted(summary.stubs as usize, "very long edge")));
+    let gaps = summary.gaps.into_iter().map(|gap| format!("Incomplete. {gap}")).chain(stubs);
+    let keys = legend.into_iter().rev().map(|entry| {
+        let class = if entry.icon.is_some() { "mark" } else { "swatch" };
+        view! {
+            <span class="key">
+                <span class=class data-ink=entry.ink.name()>{entry.icon.map(icon)}</span>
+                {entry.meaning}<small>{count(entry.count)}</small>
+            </span>
+        }
+    });
+    view! {
+        <div class="facts" role="status">
+            {gaps.map(|gap| view! { <p class="panel gap">{icon(Icon::Warning)}{gap}</p> }).collect_view()}
+            <div class="panel summary">
+                <span class="counts"><b>{assets}</b>{folded}{format!(" · {}", counted(summary.edges as usize, "edge"))}</span>
+                {keys.collect_view()}
+                {cycles}
+            </div>
+        </div>
+    }
+}

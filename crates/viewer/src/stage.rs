@@ -1,0 +1,308 @@
+//! The canvas, the camera and the frames. Promise: a frame is drawn only when something has changed.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::{Rc, Weak},
+};
+
+use glam::DVec2;
+use gloo_events::EventListener;
+use js_sys::{Function, Promise};
+use leptos::prelude::*;
+use render::Renderer;
+use scene::{Camera, Detail, Hit, Ink, Scene};
+use send_wrapper::SendWrapper;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{HtmlCanvasElement, HtmlElement};
+
+use crate::{create, fonts::Fonts, motion::Motion, now_ms, picture::Picture};
+
+/// Losses of the device in quick succession before giving up, and how long it must live for the count to start again.
+const MAX_RECOVERIES: u32 = 4;
+const STABLE_MS: f64 = 20_000.0;
+/// How near a click must be to a card too small to hit, in CSS pixels.
+const PICK_TOLERANCE: f64 = 3.0;
+
+/// What the camera does when a scene arrives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arrival {
+    /// Holds the anchor still.
+    InPlace,
+    /// Starts with the anchor still, and moves to the opening position.
+    Travel,
+    Cut,
+}
+
+pub struct Stage {
+    /// Holds the canvas, which is replaced when its device is lost, and takes the input.
+    pub element: HtmlElement,
+    pub failure: ArcRwSignal<Option<String>>,
+    pub stats: Cell<Stats>,
+    picture: RefCell<Picture>,
+    gpu: RefCell<Gpu>,
+    is_frame_due: Cell<bool>,
+    /// Those waiting for the picture to come to rest.
+    waiting: RefCell<Vec<Function>>,
+    me: Weak<Self>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Stats {
+    pub backend: Option<&'static str>,
+    pub draw_calls: u32,
+    pub frame_ms: f64,
+    pub frames: u32,
+    pub patches: u32,
+}
+
+enum Gpu {
+    Starting,
+    Ready(Box<Screen>),
+    Gone,
+}
+
+struct Screen {
+    renderer: Renderer,
+    canvas: HtmlCanvasElement,
+    recoveries: u32,
+    started_ms: f64,
+    _context_lost: EventListener,
+}
+
+impl Stage {
+    pub fn new(frame: &HtmlElement) -> Rc<Self> {
+        let element: HtmlElement = create("div");
+        element.set_class_name("stage");
+        element.set_tab_index(0);
+        _ = element.set_attribute("role", "application");
+        _ = element.set_attribute("aria-label", "Lineage graph");
+        _ = frame.append_child(&element);
+        let stage = Rc::new_cyclic(|me| Self {
+            element,
+            failure: ArcRwSignal::default(),
+            stats: Cell::default(),
+            picture: Picture::new().into(),
+            gpu: Gpu::Starting.into(),
+            is_frame_due: Cell::default(),
+            waiting: RefCell::default(),
+            me: me.clone(),
+        });
+        spawn_local(stage.clone().start(0));
+        stage
+    }
+
+    pub fn scene(&self) -> Rc<Scene> {
+        self.picture.borrow().scene.clone()
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.picture.borrow().camera
+    }
+
+    pub fn present(&self, scene: Scene, arrival: Arrival) {
+        self.update(|picture| {
+            let shift = scene.anchor_shift.filter(|_| arrival != Arrival::Cut).map(|it| DVec2::from(it.map(f64::from)));
+            picture.camera.centre += shift.unwrap_or_default();
+            picture.cards_moving = shift.map(|_| Motion::new());
+            (picture.scene, picture.is_new) = (scene.into(), true);
+            (picture.hovered, picture.selected, picture.emphasis, picture.flight) = (None, None, None, None);
+            picture.is_untouched = arrival != Arrival::InPlace;
+            match (arrival, shift) {
+                (Arrival::InPlace, _) => {}
+                (_, Some(_)) => picture.fly(picture.opening()),
+                (_, None) => picture.camera = picture.opening(),
+            }
+        });
+    }
+
+    pub fn resize(&self, viewport: DVec2) {
+        self.update(|picture| {
+            picture.camera = picture.flight.take().map_or(picture.camera, |(.., target)| target);
+            picture.camera.viewport = viewport;
+            if picture.is_untouched {
+                picture.camera = picture.opening();
+            }
+        });
+    }
+
+    pub fn read_theme(&self) {
+        self.update(|picture| picture.inks = Ink::NAMES.map(Fonts::new(&self.element).colour_reader()));
+    }
+
+    pub fn pan(&self, by: DVec2) {
+        self.steer(|picture| picture.camera.pan(by));
+    }
+
+    pub fn zoom(&self, factor: f64, pivot: DVec2) {
+        self.steer(|picture| {
+            picture.camera.zoom_by(factor, pivot, picture.scene.bounds);
+            picture.zoomed_ms = now_ms();
+        });
+    }
+
+    /// Animated, about the middle. Quick presses add up.
+    pub fn zoom_step(&self, factor: f64) {
+        let mut target = self.picture.borrow().flight.as_ref().map_or(self.camera(), |flight| flight.2);
+        target.zoom_by(factor, target.viewport / 2.0, self.scene().bounds);
+        self.steer(|picture| picture.fly(target));
+    }
+
+    pub fn fit(&self) {
+        self.steer(|picture| picture.fly(picture.camera.fitted(picture.scene.bounds)));
+    }
+
+    pub fn go_to(&self, card: u32) {
+        self.steer(|picture| {
+            picture.fly(picture.camera.reading(picture.scene.cards[card as usize].centre(), picture.scene.bounds))
+        });
+    }
+
+    pub fn pick(&self, point: DVec2) -> Option<Hit> {
+        let (camera, scene) = (self.camera(), self.scene());
+        let is_close = Detail::at(camera.zoom) == Detail::Cards;
+        scene.pick(camera.to_world(point), if is_close { 0.0 } else { PICK_TOLERANCE } / camera.scale(), is_close)
+    }
+
+    pub fn hover(&self, card: Option<u32>) {
+        if self.picture.borrow().hovered != card {
+            self.update(|picture| (picture.hovered, picture.emphasis) = (card, None));
+        }
+    }
+
+    pub fn select(&self, id: Option<&str>) {
+        let card = id.and_then(|id| self.scene().find(id));
+        if self.picture.borrow().selected != card {
+            self.update(|picture| (picture.selected, picture.emphasis) = (card, None));
+        }
+    }
+
+    /// When all is drawn and nothing moves; or at once if nothing can be drawn.
+    pub async fn settled(&self) {
+        let promise = Promise::new(&mut |resolve, _| self.waiting.borrow_mut().push(resolve));
+        // A tab in the background gets no frames.
+        if document().hidden() {
+            self.release()
+        } else {
+            self.request_frame()
+        }
+        _ = JsFuture::from(promise).await;
+    }
+
+    pub fn close(&self) {
+        self.gpu.replace(Gpu::Gone);
+        self.element.remove();
+        self.release();
+    }
+
+    fn steer(&self, change: impl FnOnce(&mut Picture)) {
+        self.update(|picture| {
+            (picture.is_untouched, picture.flight) = (false, None);
+            change(picture);
+        });
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Picture)) {
+        let mut picture = self.picture.borrow_mut();
+        change(&mut picture);
+        picture.is_drawn = false;
+        self.request_frame();
+    }
+
+    fn request_frame(&self) {
+        if !self.is_frame_due.replace(true) {
+            let me = self.me.clone();
+            request_animation_frame(move || me.upgrade().iter().for_each(|stage| stage.frame()));
+        }
+    }
+
+    /// Those waiting are released by a frame that has nothing to draw, so the last one drawn has been presented.
+    fn frame(&self) {
+        self.is_frame_due.set(false);
+        let (mut picture, mut gpu, started_ms) = (self.picture.borrow_mut(), self.gpu.borrow_mut(), now_ms());
+        let screen = match &mut *gpu {
+            Gpu::Starting => return,
+            Gpu::Ready(screen) if !picture.is_drawn && picture.camera.viewport.min_element() >= 1.0 => screen,
+            _ => return self.release(),
+        };
+        match picture.draw(&mut screen.renderer, &screen.canvas, started_ms) {
+            Ok(draw_calls) => {
+                let (frames, patches) = (self.stats.get().frames + 1, screen.renderer.patches_made());
+                self.stats.set(Stats {
+                    draw_calls,
+                    frame_ms: now_ms() - started_ms,
+                    frames,
+                    patches,
+                    ..self.stats.get()
+                });
+            }
+            Err(_) => return self.recover(&mut gpu),
+        }
+        if !picture.is_drawn || !self.waiting.borrow().is_empty() {
+            self.request_frame();
+        }
+    }
+
+    fn release(&self) {
+        self.waiting.take().iter().for_each(|resolve| _ = resolve.call0(resolve));
+    }
+
+    /// A canvas keeps its first context, so each start makes a new one.
+    async fn start(self: Rc<Self>, recoveries: u32) {
+        let canvas: HtmlCanvasElement = create("canvas");
+        let (me, own) = (self.me.clone(), canvas.clone());
+        // Later, since dropping a renderer reports a loss too, while the stage is borrowed.
+        let on_lost = move || {
+            let (me, own) = (me.clone(), own.clone());
+            spawn_local(async move { me.upgrade().iter().for_each(|stage| stage.lose(&own)) });
+        };
+        let sendable = SendWrapper::new(on_lost.clone());
+        let _context_lost = EventListener::new(&canvas, "webglcontextlost", move |_| on_lost());
+        let (target, fonts) = (wgpu::SurfaceTarget::Canvas(canvas.clone()), Box::new(Fonts::new(&self.element)));
+        let renderer = Renderer::new(target, fonts, move || (*sendable)()).await;
+        if matches!(*self.gpu.borrow(), Gpu::Gone) {
+            return;
+        }
+        match renderer {
+            Ok(renderer) => {
+                self.element.replace_children_with_node_1(&canvas);
+                self.stats.set(Stats { backend: Some(renderer.backend()), ..self.stats.get() });
+                let screen = Screen { renderer, canvas, recoveries, started_ms: now_ms(), _context_lost };
+                self.gpu.replace(Gpu::Ready(screen.into()));
+                self.update(|_| ());
+            }
+            // The browser may still be restarting its graphics process.
+            Err(_) if (1..MAX_RECOVERIES).contains(&recoveries) => {
+                set_timeout(move || spawn_local(self.start(recoveries + 1)), std::time::Duration::from_secs(1));
+            }
+            Err(error) => self.give_up(
+                &mut self.gpu.borrow_mut(),
+                format!("this browser offers neither WebGPU nor WebGL2 ({error})"),
+            ),
+        }
+    }
+
+    fn lose(&self, canvas: &HtmlCanvasElement) {
+        let mut gpu = self.gpu.borrow_mut();
+        if matches!(&*gpu, Gpu::Ready(screen) if screen.canvas == *canvas) {
+            self.recover(&mut gpu);
+        }
+    }
+
+    fn recover(&self, gpu: &mut Gpu) {
+        let (Gpu::Ready(screen), Some(stage)) = (std::mem::replace(gpu, Gpu::Starting), self.me.upgrade()) else {
+            return;
+        };
+        match if now_ms() - screen.started_ms > STABLE_MS { 0 } else { screen.recoveries } {
+            MAX_RECOVERIES.. => {
+                self.give_up(gpu, "the graphics device keeps being lost; reload the page to try again".into())
+            }
+            recoveries => spawn_local(stage.start(recoveries + 1)),
+        }
+    }
+
+    fn give_up(&self, gpu: &mut Gpu, cause: String) {
+        *gpu = Gpu::Gone;
+        self.failure.set(Some(cause));
+        self.release();
+    }
+}

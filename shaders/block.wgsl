@@ -1,0 +1,45 @@
+// Mirrors `Vertex` in `block.rs`.
+struct Vertex {
+    @location(0) centre: vec2f,
+    @location(1) travel: vec2f,
+    // From the centre to this corner, in the world.
+    @location(2) corner: vec2f,
+    @location(3) slot_and_style: vec2u,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) point: vec2f,
+    @location(1) @interpolate(flat, either) half_size: vec2f,
+    @location(2) @interpolate(flat, either) fill: vec4f,
+    @location(3) @interpolate(flat, either) border: vec4f,
+}
+
+@vertex
+fn vertex(in: Vertex) -> Fragment {
+    let state = emphasis_of(in.slot_and_style.x);
+    let style = in.slot_and_style.y;
+    let marked = has(state, HOVERED | SELECTED) || has(style, FOCUS);
+    // However far out, a block stays visible, and one that needs attention more so.
+    let least = select(0.8, 2.0, marked || has(style, ALARM)) * globals.pixel_ratio;
+    var out: Fragment;
+    out.half_size = max(abs(in.corner) * globals.scale, vec2f(least));
+    out.half_size += select(0.0, 3.0 * globals.pixel_ratio, has(style, OUTLINE));
+    out.point = sign(in.corner) * (out.half_size + 1.0);
+    out.clip = to_clip(to_screen(in.centre, in.travel) + out.point);
+
+    let alpha = opacity(style, state);
+    let tone = select(ink(style), ink(ACCENT), marked);
+    out.border = vec4f(tone, 1.0) * alpha;
+    out.fill = vec4f(select(tone, mix(ink(SURFACE), tone, 0.16), has(style, TINTED)), 1.0) * alpha;
+    if has(style, OUTLINE) {
+        out.fill = vec4f(ink(MUTED), 1.0) * 0.04;
+    }
+    return out;
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let distance = rounded_box(in.point, in.half_size, min(in.half_size.y * 0.4, 5.0 * globals.pixel_ratio));
+    return mix(in.border, in.fill, coverage(distance + globals.pixel_ratio)) * coverage(distance);
+}

@@ -1,0 +1,33 @@
+// Mirrors `Vertex` in `glyph.rs`.
+struct Vertex {
+    @location(0) anchor: vec2f,
+    @location(1) travel: vec2f,
+    // From the anchor to this corner, in device pixels.
+    @location(2) offset: vec2f,
+    @location(3) uv: vec2f,
+    @location(4) slot_and_style: vec2u,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat, either) colour: vec4f,
+}
+
+@vertex
+fn vertex(in: Vertex) -> Fragment {
+    let state = emphasis_of(in.slot_and_style.x);
+    let style = in.slot_and_style.y;
+    // On a whole pixel, so that at rest each texel of the atlas lands on exactly one.
+    let screen = round(to_screen(in.anchor, in.travel)) + in.offset * globals.text_scale;
+    var out: Fragment;
+    out.clip = select(to_clip(screen), NOWHERE, is_hidden(style, state));
+    out.uv = in.uv;
+    out.colour = vec4f(select(ink(style), vec3f(1.0), has(style, OWN_COLOUR)), 1.0) * opacity(style, state);
+    return out;
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    return textureSample(atlas, atlas_sampler, in.uv) * in.colour;
+}

@@ -1,0 +1,112 @@
+// One page with the element on it, driven by its methods, the mouse and screenshots.
+import assert from "node:assert/strict";
+import { PNG } from "pngjs";
+
+export const centre = (card) => [card.x + card.width / 2, card.y + card.height / 2];
+
+export class Viewer {
+  /** Errors and warnings from the page, among them those of WebGPU's validation. */
+  complaints = [];
+
+  static async open(browser, url, { before, ...options } = {}) {
+    const viewer = new Viewer();
+    viewer.page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+    viewer.page.on("pageerror", (error) => viewer.complaints.push(error.stack));
+    viewer.page.on("console", (message) => {
+      const isNoise = /Failed to load resource|GPU stall|No available adapters|CONTEXT_LOST/.test(message.text());
+      if (["error", "warning"].includes(message.type()) && !isNoise) viewer.complaints.push(message.text());
+    });
+    await before?.(viewer.page);
+    await viewer.page.goto(url);
+    await viewer.page.evaluate(() => customElements.whenDefined("watershed-lineage").then(() => {}));
+    await viewer.settled();
+    return viewer;
+  }
+
+  call(method, ...args) {
+    return this.page.evaluate(([method, args]) => document.querySelector("watershed-lineage")[method](...args), [method, args]);
+  }
+
+  settled() {
+    return this.call("settled");
+  }
+
+  /** Once settled. */
+  async inspect() {
+    await this.settled();
+    return this.call("inspect");
+  }
+
+  /** `inspect()` without the cards, which are slow to carry out of the page by the ten thousand. */
+  async counters() {
+    await this.settled();
+    return this.page.evaluate(() => {
+      const { cards, ...rest } = document.querySelector("watershed-lineage").inspect();
+      return { ...rest, cards: cards.length };
+    });
+  }
+
+  async names() {
+    return (await this.inspect()).cards.map((card) => card.name).sort();
+  }
+
+  async card(name) {
+    const found = (await this.inspect()).cards.find((card) => card.name === name);
+    assert.ok(found, `no card is named ${name}`);
+    return found;
+  }
+
+  async click(name) {
+    await this.page.mouse.click(...centre(await this.card(name)));
+    await this.settled();
+  }
+
+  async clickHandle(name, direction) {
+    const card = await this.card(name);
+    await this.page.mouse.click(direction === "upstream" ? card.x - 4 : card.x + card.width + 4, centre(card)[1]);
+    await this.settled();
+  }
+
+  async drag([x, y], [right, down]) {
+    await this.page.mouse.move(x, y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + right, y + down, { steps: 4 });
+    await this.page.mouse.up();
+    await this.settled();
+  }
+
+  async pixels() {
+    await this.settled();
+    return new Pixels(PNG.sync.read(await this.page.screenshot()), this.page.viewportSize().width);
+  }
+
+  async close() {
+    await this.page.close();
+    assert.deepEqual(this.complaints, []);
+  }
+}
+
+/** A screenshot, addressed in CSS pixels. */
+class Pixels {
+  constructor(png, cssWidth) {
+    this.png = png;
+    this.ratio = png.width / cssWidth;
+  }
+
+  at(x, y) {
+    return this.within({ x, y, width: 1, height: 1 })[0];
+  }
+
+  /** Every device pixel of a rectangle, as [r, g, b]. */
+  within({ x, y, width, height }) {
+    const [left, top, columns, rows] = [x, y, width, height].map((length) => Math.round(length * this.ratio));
+    return Array.from({ length: columns * rows }, (_, at) => {
+      const offset = ((top + Math.floor(at / columns)) * this.png.width + left + (at % columns)) * 4;
+      return [...this.png.data.subarray(offset, offset + 3)];
+    });
+  }
+
+  count(rectangle, colour, tolerance = 24) {
+    return this.within(rectangle).filter((pixel) => pixel.every((it, at) => Math.abs(it - colour[at]) <= tolerance)).length;
+  }
+}

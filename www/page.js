@@ -1,0 +1,56 @@
+// The page is a thin host of the element: it keeps the address and the view in step.
+import "./watershed.js";
+
+/** @import { SavedView, ViewPatch, WatershedLineage } from "./watershed" */
+
+const TEXT = /** @type {const} */ (["focus", "select", "at", "context", "selected"]);
+const HOPS = /** @type {const} */ (["up", "down"]);
+const DEFAULT_HOPS = 5;
+
+const element = /** @type {WatershedLineage} */ (document.querySelector("watershed-lineage"));
+
+/**
+ * Names every field, so that what the address leaves out goes back to its default.
+ * @param {URLSearchParams} parameters
+ * @returns {ViewPatch}
+ */
+function toView(parameters) {
+  const actions = [...parameters]
+    .filter(([name]) => name === "expand" || name === "collapse")
+    .map(([verb, value]) => ({ verb, direction: value.split(":")[0], id: value.slice(value.indexOf(":") + 1) }));
+  const fields = [...TEXT, ...HOPS, "fold"].map((name) => [name, parameters.get(name)]);
+  return { ...Object.fromEntries(fields), actions };
+}
+
+/**
+ * @param {SavedView} view
+ * @returns {URLSearchParams}
+ */
+function toParameters(view) {
+  const parameters = new URLSearchParams();
+  for (const name of TEXT) if (view[name]) parameters.set(name, view[name]);
+  for (const name of HOPS) if (view[name] !== DEFAULT_HOPS) parameters.set(name, String(view[name]));
+  if (!view.fold) parameters.set("fold", "off");
+  for (const { verb, direction, id } of view.actions) parameters.append(verb, `${direction}:${id}`);
+  return parameters;
+}
+
+/** @returns {void} */
+function followAddress() {
+  // The element shows why a view failed.
+  element.restore(toView(new URLSearchParams(location.search))).catch(() => {});
+}
+
+element.addEventListener("watershed-change", ({ detail: view }) => {
+  const subject = view.focus ?? view.select;
+  document.title = subject ? `${subject.split("/").at(-1)} · Watershed` : "Watershed";
+  const [before, after] = [new URLSearchParams(location.search), toParameters(view)];
+  const address = new URL(location.href);
+  address.search = after.toString();
+  // Back undoes a new subject or an action, and passes over selections and depths.
+  /** @type {(parameters: URLSearchParams) => string} */
+  const step = (parameters) => JSON.stringify(["focus", "select", "expand", "collapse"].map((name) => parameters.getAll(name).filter(Boolean)));
+  history[step(before) === step(after) ? "replaceState" : "pushState"](null, "", address);
+});
+addEventListener("popstate", followAddress);
+followAddress();

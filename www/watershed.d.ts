@@ -1,0 +1,87 @@
+export type Direction = "upstream" | "downstream";
+
+export interface Action {
+  verb: "expand" | "collapse";
+  id: string;
+  direction: Direction;
+}
+
+/** The whole of a view, as plain data. */
+export interface SavedView {
+  version: 1;
+  /** An id or an unambiguous name. With neither this nor `select`, the start screen shows. */
+  focus: string | null;
+  /** A selector in dbt's syntax. */
+  select: string | null;
+  up: number;
+  down: number;
+  at: string | null;
+  context: string | null;
+  fold: boolean;
+  actions: Action[];
+  /** The id of the asset whose details are open. */
+  selected: string | null;
+}
+
+/** A field that is absent keeps its value, and one that is null goes back to its default. */
+export type ViewPatch = { [Field in keyof SavedView]?: SavedView[Field] | null };
+
+/** In CSS pixels from the element's top left corner. */
+export interface Card {
+  id: string;
+  name: string;
+  label: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** It stands for a hub's folded neighbours. */
+  overflow: boolean;
+  /** The counts on its handles. */
+  unshown: Record<Direction, number>;
+}
+
+export interface Inspection {
+  /** Null until there is a graphics device. */
+  backend: "webgpu" | "webgl2" | null;
+  drawCalls: number;
+  /** The worker's time for the last view, layout and scene. */
+  layoutMs: number;
+  /** The main thread's time for the last frame. */
+  frameMs: number;
+  frames: number;
+  geometryBuilds: number;
+  zoom: number;
+  error: string | null;
+  gaps: string[];
+  /** All that are laid out, in sight or not. */
+  cards: Card[];
+}
+
+export interface WatershedLineage extends HTMLElement {
+  /** These three resolve once settled, and reject if the change failed. */
+  restore(patch: ViewPatch): Promise<void>;
+  expand(asset: string, direction: Direction): Promise<void>;
+  collapse(asset: string, direction: Direction): Promise<void>;
+  fit(): Promise<void>;
+  save(): SavedView;
+  /** Resolves once the view is fetched, laid out and drawn, and animations are over. */
+  settled(): Promise<void>;
+  inspect(): Inspection;
+}
+
+export const WatershedLineage: { new (): WatershedLineage };
+
+export type BundleFile = `${"worker" | "viewer-webgpu" | "viewer-webgl"}${".js" | "_bg.wasm"}`;
+
+/** Hands in files of the bundle, which are then not fetched. Call it before an element is connected. */
+export function provide(files: Partial<Record<BundleFile, BodyInit>>): void;
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "watershed-lineage": WatershedLineage;
+  }
+  interface HTMLElementEventMap {
+    "watershed-change": CustomEvent<SavedView>;
+  }
+}

@@ -49,7 +49,8 @@ element.addEventListener("watershed-change", ({ detail: view }) => {
   address.search = after.toString();
   // Back undoes a new subject or an action, and passes over selections and depths.
   /** @type {(parameters: URLSearchParams) => string} */
-  const step = (parameters) => JSON.stringify(["focus", "select", "expand", "collapse"].map((name) => parameters.getAll(name).filter(Boolean)));
+  const step = (parameters) =>
+    JSON.stringify(["focus", "select", "expand", "collapse"].map((name) => parameters.getAll(name).filter(Boolean)));
   history[step(before) === step(after) ? "replaceState" : "pushState"](null, "", address);
 });
 addEventListener("popstate", followAddress);

@@ -70,7 +70,9 @@ function once(make) {
 const viewerClass = once(async () => {
   const { gpu } = /** @type {{ gpu?: { requestAdapter(): Promise<unknown> } }} */ (/** @type {unknown} */ (navigator));
   const bundle = (await gpu?.requestAdapter().catch(() => null)) ? "viewer-webgpu" : "viewer-webgl";
-  const glueUrl = provided[`${bundle}.js`] ? scriptUrl(await (await load(`${bundle}.js`)).blob()) : urlOf(`${bundle}.js`);
+  const glueUrl = provided[`${bundle}.js`]
+    ? scriptUrl(await (await load(`${bundle}.js`)).blob())
+    : urlOf(`${bundle}.js`);
   const [glue, module] = await Promise.all([import(glueUrl), WebAssembly.compileStreaming(load(`${bundle}_bg.wasm`))]);
   await glue.default({ module_or_path: module });
   styles.replaceSync(glue.Viewer.styles());
@@ -282,7 +284,10 @@ export class WatershedLineage extends HTMLElement {
       viewer.readTheme();
     };
     const followRatio = () => {
-      matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", followRatio, { signal: ended, once: true });
+      matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", followRatio, {
+        signal: ended,
+        once: true,
+      });
       refresh();
     };
     followRatio();

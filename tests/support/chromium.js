@@ -3,7 +3,13 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
-const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"];
+const QUIET = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--no-first-run",
+  "--disable-quic",
+];
 
 // WebGPU on SwiftShader needs all four flags. Without the first, the adapter is null, as on a desktop that lacks one.
 const FLAGS = {
@@ -24,6 +30,11 @@ function executable() {
 
 /** `backend` is a key of FLAGS, or "hardware" for the machine's own GPU. */
 export function launch(backend) {
-  const flags = FLAGS[backend] ?? ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--enable-gpu", "--ignore-gpu-blocklist"];
+  const flags = FLAGS[backend] ?? [
+    "--enable-unsafe-webgpu",
+    "--enable-features=Vulkan",
+    "--enable-gpu",
+    "--ignore-gpu-blocklist",
+  ];
   return chromium.launch({ executablePath: executable(), args: [...QUIET, ...flags] });
 }

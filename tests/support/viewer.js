@@ -24,7 +24,10 @@ export class Viewer {
   }
 
   call(method, ...args) {
-    return this.page.evaluate(([method, args]) => document.querySelector("watershed-lineage")[method](...args), [method, args]);
+    return this.page.evaluate(
+      ([method, args]) => document.querySelector("watershed-lineage")[method](...args),
+      [method, args],
+    );
   }
 
   settled() {
@@ -107,6 +110,7 @@ class Pixels {
   }
 
   count(rectangle, colour, tolerance = 24) {
-    return this.within(rectangle).filter((pixel) => pixel.every((it, at) => Math.abs(it - colour[at]) <= tolerance)).length;
+    return this.within(rectangle).filter((pixel) => pixel.every((it, at) => Math.abs(it - colour[at]) <= tolerance))
+      .length;
   }
 }

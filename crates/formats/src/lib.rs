@@ -76,10 +76,11 @@ impl Reader {
     pub fn read(&mut self, file: &File) -> Result<(), Diagnostic> {
         let bytes = source::unpack(file)?;
         let source = Source::new(file, &bytes)?;
-        let claims = match source.text().trim_start().chars().next() {
-            None => return Err(source.about_file("the file is empty")),
-            Some('{' | '[') => self.read_json(&source),
-            Some(_) => plain::read_csv(&source, &self.options).map(|claim| vec![claim]),
+        let mut opening = source.text().chars().filter(|character| !character.is_whitespace());
+        let claims = match (opening.next(), opening.next()) {
+            (None, _) => return Err(source.about_file("the file is empty")),
+            (Some('{'), _) | (Some('['), Some('{' | '[' | ']')) => self.read_json(&source),
+            _ => plain::read_csv(&source, &self.options).map(|claim| vec![claim]),
         }?;
         self.loaded.claims.extend(claims);
         self.loaded.diagnostics.extend(source.into_diagnostics());

@@ -10,11 +10,11 @@ pub fn longest_path(dag: &Dag) -> Vec<i32> {
     let mut columns = vec![0; dag.order.len()];
     push_right(dag, &mut columns);
     for _ in 0..TIGHTENING_ROUNDS {
-        // A tie goes right, which lets a whole chain follow its last box.
+        // A tie goes right, which lets a whole chain follow its last box, and comes back if its parent did not follow.
         for &node in dag.order.iter().rev().filter(|&&node| dag.rights[node].len() >= dag.lefts[node].len()) {
             columns[node as usize] = latest(dag, &columns, node).unwrap_or(columns[node as usize]);
         }
-        for &node in dag.order.iter().filter(|&&node| dag.lefts[node].len() > dag.rights[node].len()) {
+        for &node in dag.order.iter().filter(|&&node| dag.lefts[node].len() >= dag.rights[node].len()) {
             columns[node as usize] = earliest(dag, &columns, node).unwrap_or(columns[node as usize]);
         }
     }

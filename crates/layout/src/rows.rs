@@ -10,8 +10,8 @@ use crate::{
 const ONE_SIDED_ROUNDS: usize = 2;
 const TWO_SIDED_ROUNDS: usize = 3;
 
-/// By the number of lane slots at a link's ends: a bend in a lane shows more than a slope between two boxes.
-const LINK_WEIGHTS: [i64; 3] = [8, 8, 16];
+/// By the number of lane slots at a link's ends: a lane should run straight, but not drag its boxes off their row.
+const LINK_WEIGHTS: [i64; 3] = [8, 3, 8];
 
 pub fn place(grid: &mut Grid) {
     let mut solver = Solver::default();

@@ -111,7 +111,7 @@ fn add_edges(scene: &mut Scene, step: &Step, is_trigger: impl Fn(usize) -> bool)
             let (column, ends) =
                 if lane.end == End::Left { (column - 1, [inner, slot]) } else { (column, [slot, inner]) };
             first = first.or(Some(add(column, ends, lane.returns, false)));
-            inner = slot;
+            inner = (Port::Fork, slot.1, slot.2);
         }
         trunks.extend(first);
     }
@@ -133,7 +133,7 @@ fn add_edges(scene: &mut Scene, step: &Step, is_trigger: impl Fn(usize) -> bool)
             }
             Path::Lane(at) => {
                 let (lane, trunk) = (&step.layout.lanes[at as usize], trunks[at as usize]);
-                let slot = |column: i32| (Port::Lane, lane.ys[(column - lane.first_column) as usize], lane.owner);
+                let slot = |column: i32| (Port::Fork, lane.ys[(column - lane.first_column) as usize], lane.owner);
                 let own = if lane.end == End::Left {
                     add(last - 1, [slot(last - 1), end])
                 } else {

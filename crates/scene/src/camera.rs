@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) const CARD_ZOOM: f64 = 0.58;
 const LEGIBLE_ZOOM: f64 = 0.8;
 const MAX_ZOOM: f64 = 3.0;
-/// Around a fitted scene, in CSS pixels. Below it lie the counts and the zoom buttons.
-const MARGIN: DVec2 = dvec2(48.0, 60.0);
+/// Around a fitted scene, in CSS pixels. The bars float above and below it.
+const MARGIN: DVec2 = dvec2(48.0, 80.0);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {

@@ -25,8 +25,10 @@ pub fn shorten(text: &str, room: f32) -> Cow<'_, str> {
         return text.into();
     }
     let room = room - width(ELLIPSIS);
-    let start = head(text, room * 0.45);
-    [start, ELLIPSIS, tail(text, room - width(start))].concat().into()
+    let end = tail(text, room * 0.6);
+    // Whole words read better than a few more letters.
+    let end = end.split_once(SEPARATORS).map(|(_, words)| words).filter(|words| words.len() > 3).unwrap_or(end);
+    [head(text, room - width(end)).trim_end_matches(SEPARATORS), ELLIPSIS, end].concat().into()
 }
 
 pub(crate) fn keep_end(text: &str, room: f32) -> Cow<'_, str> {
@@ -136,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_long_name_loses_its_middle() {
-        assert_eq!(labels(&["orders", "fct_subscription_revenue_by_month"]), ["orders", "fct_subsc…ue_by_month"]);
+        assert_eq!(labels(&["orders", "fct_subscription_revenue_by_month"]), ["orders", "fct_subscript…by_month"]);
     }
 
     #[test]

@@ -83,8 +83,10 @@ pub struct Segment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Port {
     Card,
-    /// At the left end, the segment also includes the lane's level run through that column.
+    /// The segment includes the lane's level run through the column at this end.
     Lane,
+    /// It meets a lane whose run belongs to another segment, so that no run is drawn twice.
+    Fork,
     /// The free end of a stub.
     Loose,
 }
@@ -193,11 +195,13 @@ impl Segment {
         let (start, bend) = match self.ports[0] {
             Port::Card => (rect(0).max[0], left + half),
             Port::Lane => (left - half, left + half),
+            Port::Fork => (left + half, left + half),
             Port::Loose => (middle + 12.0, middle + 12.0),
         };
         let (level, end) = match self.ports[1] {
             Port::Card => (right - half, rect(1).min[0]),
-            Port::Lane => (right - half, right - half),
+            Port::Lane => (right - half, right + half),
+            Port::Fork => (right - half, right - half),
             Port::Loose => (middle - 12.0, middle - 12.0),
         };
         [start, bend, level, end]

@@ -7,8 +7,12 @@ use model::{Direction, Kind, Sides};
 
 use crate::{Action, Verb, ViewState, outline::Outline};
 
-/// Neighbours on one side that stay out of a fold, and how many more each expansion brings.
+/// Neighbours on one side that stay out of a fold. Around a focus with very much in reach, the other hubs keep fewer:
+/// five hops multiply them into a picture so tall that the focus's own neighbours are out of sight.
 const UNFOLDED: usize = 8;
+const UNFOLDED_IN_A_CROWD: usize = 3;
+const CROWD: usize = 300;
+/// How many more each expansion brings.
 const PAGE: usize = 50;
 /// A card that stands for only a couple of others saves nothing.
 const SLACK: usize = 2;
@@ -35,6 +39,7 @@ pub struct Overflow {
 struct Folder<'a> {
     outline: &'a Outline,
     fold: bool,
+    is_crowded: bool,
     /// Expansions of a side since its last collapse, so zero means collapsed.
     pages: BTreeMap<(u32, Direction), usize>,
     shown: Vec<bool>,
@@ -52,7 +57,8 @@ impl View {
         }
         let count = outline.answer.assets.len();
         let (shown, opened) = (vec![false; count], vec![Sides::default(); count]);
-        let mut folder = Folder { outline, fold: state.fold, pages, shown, opened, folded: Vec::new() };
+        let is_crowded = outline.answer.assets.iter().filter(|node| node.hops.is_some()).count() > CROWD;
+        let mut folder = Folder { outline, fold: state.fold, is_crowded, pages, shown, opened, folded: Vec::new() };
         match outline.focus {
             Some(focus) => folder.around(focus, Sides { upstream: state.up, downstream: state.down }),
             None => {
@@ -155,9 +161,10 @@ impl<'a> Folder<'a> {
 
     /// How many of `count` neighbours stay out of the fold, which is noted if there is one.
     fn kept(&mut self, asset: u32, direction: Direction, count: usize) -> usize {
+        let is_minor = self.is_crowded && self.outline.focus.is_some_and(|focus| focus != asset);
         let limit = match self.pages.get(&(asset, direction)) {
             Some(0) => return 0,
-            pages => UNFOLDED + PAGE * pages.unwrap_or(&0),
+            pages => PAGE * pages.unwrap_or(&0) + if is_minor { UNFOLDED_IN_A_CROWD } else { UNFOLDED },
         };
         if !self.fold || count <= limit + SLACK {
             return count;

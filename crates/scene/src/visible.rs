@@ -74,7 +74,12 @@ impl Visible {
         Self::grouped(crossing, scale, |segment| {
             let segment = &scene.segments[segment as usize];
             let ys = segment.ys.map(|y| (f64::from(y) * scale.y / SEGMENT_BIN).floor() as i32);
-            ((f64::from(segment.column) * pitch).floor() as i32, ys, segment.ports[0] as u8, segment.returns)
+            (
+                (f64::from(segment.column) * pitch).floor() as i32,
+                ys,
+                segment.ports.map(|port| port as u8),
+                segment.returns,
+            )
         })
     }
 

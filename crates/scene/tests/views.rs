@@ -212,7 +212,7 @@ fn tracing_lights_ancestors_descendants_and_only_their_share_of_a_lane() {
     assert_eq!(lit, ["a", "b", "c", "d", "e"]);
     let in_lane = |lit: bool| {
         let segments = scene.segments.iter().zip(&emphasis.segments);
-        segments.filter(|(segment, flags)| segment.ports.contains(&Port::Lane) && (**flags > 0) == lit).count()
+        segments.filter(|(segment, flags)| segment.ports != [Port::Card; 2] && (**flags > 0) == lit).count()
     };
     assert_eq!((in_lane(true), in_lane(false)), (2, 3), "a>e is not on a path through c");
     assert!(scene.cards.iter().all(|card| card.shape == Shape::Asset));

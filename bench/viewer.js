@@ -1,0 +1,123 @@
+// Times the viewer in Chromium: layout in the worker, and main-thread work while the mouse pans.
+//   cargo xtask bench [GRAPH.json...] [--gpu]
+import { cpus } from "node:os";
+import { basename } from "node:path";
+import { parseArgs } from "node:util";
+import { launch } from "../tests/support/chromium.js";
+import { companion } from "../tests/support/companion.js";
+import { Viewer } from "../tests/support/viewer.js";
+
+const OPENINGS = 5;
+const PAN_STEPS = 150;
+
+const { values: options, positionals: files } = parseArgs({
+  allowPositionals: true,
+  options: { gpu: { type: "boolean" } },
+});
+const cases = [
+  ...files.map((file) => [basename(file), ["serve", file]]),
+  ...[5_000, 50_000, 100_000].map((assets) => [
+    `demo, ${assets.toLocaleString("en")}`,
+    ["demo", "--assets", String(assets)],
+  ]),
+];
+
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+/** Each opening is a new page, so the worker's code is as cold as a visitor finds it. */
+async function open(browser, url) {
+  const [layouts, waits] = [[], []];
+  for (let opening = 1; ; opening++) {
+    const viewer = await Viewer.open(browser, `${url}/?select=*&fold=off`);
+    waits.push(await viewer.page.evaluate(() => performance.now()));
+    const counters = await viewer.counters();
+    layouts.push(counters.layoutMs);
+    if (opening === OPENINGS) return { viewer, counters, layoutMs: median(layouts), openMs: median(waits) };
+    await viewer.close();
+  }
+}
+
+/** Wraps every callback of the page, so that a frame's time includes the input that led to it. */
+function startTiming() {
+  const element = document.querySelector("watershed-lineage");
+  const timing = (window.timing = { frames: [], stamps: [], input: 0 });
+  const request = (window.plainRequest ??= window.requestAnimationFrame);
+  window.requestAnimationFrame = (draw) =>
+    request((stamp) => {
+      const started = performance.now();
+      draw(stamp);
+      timing.frames.push(performance.now() - started + timing.input);
+      timing.stamps.push(stamp);
+      timing.input = 0;
+    });
+  let entered;
+  element.onpointermove = () => (timing.input += performance.now() - entered);
+  element.addEventListener("pointermove", () => (entered = performance.now()), { capture: true });
+}
+
+/** Drags round an ellipse that is large enough to leave the geometry that is on the GPU. */
+async function pan({ page }) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const threadMs = async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return metrics.find((metric) => metric.name === "ThreadTime").value * 1000;
+  };
+  const spot = (step) => [640 + 500 * Math.cos(step / 12), 400 + 280 * Math.sin(step / 12)];
+  await page.mouse.move(...spot(0));
+  await page.mouse.down();
+  await page.evaluate(startTiming);
+  const before = await threadMs();
+  for (let step = 1; step <= PAN_STEPS; step++) await page.mouse.move(...spot(step));
+  const cpuMs = (await threadMs()) - before;
+  const { frames, stamps } = await page.evaluate(() => window.timing);
+  await page.mouse.up();
+  const fps = (1000 * (stamps.length - 1)) / (stamps.at(-1) - stamps[0]);
+  return [mean(frames).toFixed(2), (cpuMs / frames.length).toFixed(2), fps.toFixed(0)].join(" / ");
+}
+
+/** Zooms in on the card with the most others near it, until cards are at full size. */
+async function zoomToRead(viewer) {
+  const [x, y] = await viewer.page.evaluate(() => {
+    const cells = Map.groupBy(
+      document.querySelector("watershed-lineage").inspect().cards,
+      (card) => `${card.x >> 6} ${card.y >> 4}`,
+    );
+    const busiest = [...cells.values()].reduce((most, cards) => (cards.length > most.length ? cards : most));
+    return [busiest[0].x, busiest[0].y];
+  });
+  await viewer.page.mouse.move(x, y);
+  await viewer.page.mouse.wheel(0, Math.log((await viewer.counters()).zoom) / 0.002);
+  await viewer.page.waitForTimeout(300);
+  await viewer.settled();
+}
+
+const browser = await launch(options.gpu ? "hardware" : "webgpu");
+console.log(
+  `${cpus().length} x ${cpus()[0].model}, Chromium ${browser.version()}, ${options.gpu ? "GPU" : "SwiftShader"}, 1280 x 800`,
+);
+console.log("Panning: the viewer's main-thread ms a frame / all of that thread's CPU ms a frame / frames a second\n");
+console.log(
+  "| Graph | Cards | Layout ms | Open ms | Draws | Panning, whole | Panning, reading |\n|---|--:|--:|--:|--:|--:|--:|",
+);
+for (const [name, command] of cases) {
+  const server = await companion(...command);
+  const { viewer, counters, layoutMs, openMs } = await open(browser, server.url);
+  const whole = await pan(viewer);
+  await viewer.call("fit");
+  await zoomToRead(viewer);
+  const cells = [
+    name,
+    counters.cards.toLocaleString("en"),
+    layoutMs.toFixed(0),
+    openMs.toFixed(0),
+    counters.drawCalls,
+    whole,
+    await pan(viewer),
+  ];
+  console.log(`| ${cells.join(" | ")} |`);
+  await viewer.close();
+  await server.stop();
+}
+await browser.close();

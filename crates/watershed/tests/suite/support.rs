@@ -1,0 +1,146 @@
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+};
+
+use serde_json::{Value, json};
+
+pub fn example(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(path).display().to_string()
+}
+
+/// A folder to run commands in.
+pub struct Desk(tempfile::TempDir);
+
+pub struct Output {
+    pub is_ok: bool,
+    pub out: String,
+    pub err: String,
+}
+
+pub struct Companion {
+    child: Child,
+    pub url: String,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        let output = self.command(arguments).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Output { is_ok: output.status.success(), out, err }
+    }
+
+    /// `query`, which must succeed, as JSON.
+    pub fn query(&self, arguments: &[&str]) -> Value {
+        let output = self.run(&[&["query", "--format", "json"], arguments].concat());
+        assert!(output.is_ok, "{}", output.err);
+        serde_json::from_str(&output.out).unwrap()
+    }
+
+    /// The whole graph of one file.
+    pub fn graph_of(&self, content: impl AsRef<[u8]>) -> Value {
+        self.write("input", content).query(&["--from", "input"])
+    }
+
+    pub fn serve(&self, arguments: &[&str]) -> Companion {
+        let mut child =
+            self.command(arguments).args(["--port", "0", "--no-open"]).stdout(Stdio::piped()).spawn().unwrap();
+        let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Companion { child, url }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_watershed"));
+        command.args(arguments).current_dir(self.0.path());
+        command
+    }
+}
+
+impl Companion {
+    pub fn get(&self, route: &str) -> (u16, Value) {
+        let request = ureq::get(format!("{}/api/v1/{route}", self.url));
+        let mut response = request.config().http_status_as_error(false).build().call().unwrap();
+        (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap())
+    }
+}
+
+impl Drop for Companion {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+pub fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value[key].as_array().unwrap()
+}
+
+/// By the last part of its name, in any case.
+pub fn asset<'a>(answer: &'a Value, name: &str) -> &'a Value {
+    list(answer, "assets").iter().find(|asset| leaf(&asset["id"]) == name.to_lowercase()).unwrap()
+}
+
+/// Sorted, as `a>b b>c`, by the last parts of their ids.
+pub fn edges(answer: &Value) -> String {
+    let mut edges: Vec<_> =
+        list(answer, "edges").iter().map(|it| format!("{}>{}", leaf(&it["from"]), leaf(&it["to"]))).collect();
+    edges.sort();
+    edges.join(" ")
+}
+
+fn leaf(id: &Value) -> String {
+    id.as_str().unwrap().rsplit(['.', '/']).next().unwrap().to_lowercase()
+}
+
+pub fn dataset(name: &str) -> Value {
+    json!({"namespace": "postgres://db:5432", "name": format!("shop.public.{name}")})
+}
+
+/// A run event from `job: a,b -> c`, at so many minutes past midnight. Each minute is its own run.
+pub fn event(minute: u32, event_type: &str, lineage: &str) -> Value {
+    let (job, flow) = lineage.split_once(':').unwrap();
+    let datasets = |names: &str| names.split([',', ' ']).filter(|it| !it.is_empty()).map(dataset).collect::<Vec<_>>();
+    let (inputs, outputs) = flow.split_once("->").unwrap();
+    json!({
+        "eventType": event_type,
+        "eventTime": format!("2026-03-01T00:{minute:02}:00Z"),
+        "run": {"runId": format!("run-{minute}")},
+        "job": {"namespace": "etl", "name": job},
+        "inputs": datasets(inputs),
+        "outputs": datasets(outputs),
+    })
+}
+
+/// A manifest of models, each with its parents, made on a day of March.
+pub fn manifest(day: u32, models: &[(&str, &[&str])]) -> Value {
+    let node = |&(name, parents): &(&str, &[&str])| {
+        let parents: Vec<_> = parents.iter().map(|parent| format!("model.shop.{parent}")).collect();
+        let node = json!({"resource_type": "model", "name": name, "database": "shop", "schema": "public", "package_name": "shop", "depends_on": {"nodes": parents}});
+        (format!("model.shop.{name}"), node)
+    };
+    json!({
+        "metadata": {
+            "dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json",
+            "generated_at": format!("2026-03-{day:02}T00:00:00Z"),
+            "project_name": "shop",
+            "adapter_type": "postgres",
+        },
+        "nodes": Value::Object(models.iter().map(node).collect()),
+    })
+}

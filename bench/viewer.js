@@ -40,7 +40,7 @@ async function open(browser, url) {
 
 /** Wraps every callback of the page, so that a frame's time includes the input that led to it. */
 function startTiming() {
-  const element = document.querySelector("watershed-lineage");
+  const element = document.querySelector("watershed-lineage") ?? document.body;
   const timing = (window.timing = { frames: [], stamps: [], input: 0 });
   const request = (window.plainRequest ??= window.requestAnimationFrame);
   window.requestAnimationFrame = (draw) =>
@@ -74,7 +74,7 @@ async function pan({ page }) {
   const { frames, stamps } = await page.evaluate(() => window.timing);
   await page.mouse.up();
   const fps = (1000 * (stamps.length - 1)) / (stamps.at(-1) - stamps[0]);
-  return [mean(frames).toFixed(2), (cpuMs / frames.length).toFixed(2), fps.toFixed(0)].join(" / ");
+  return [median(frames).toFixed(1), mean(frames).toFixed(2), (cpuMs / frames.length).toFixed(2), fps.toFixed(0)];
 }
 
 /** Zooms in on the card with the most others near it, until cards are at full size. */
@@ -93,31 +93,59 @@ async function zoomToRead(viewer) {
   await viewer.settled();
 }
 
+/** A page that only clears a WebGPU canvas on each move of the mouse: what the browser costs by itself. */
+async function openFloor(browser, url) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: "<canvas width=1260 height=780>" }));
+  await page.goto(url);
+  await page.evaluate(async () => {
+    const canvas = document.querySelector("canvas");
+    const [context, device] = [
+      canvas.getContext("webgpu"),
+      await (await navigator.gpu.requestAdapter()).requestDevice(),
+    ];
+    context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
+    const clear = () => {
+      const [encoder, view] = [device.createCommandEncoder(), context.getCurrentTexture().createView()];
+      encoder.beginRenderPass({ colorAttachments: [{ view, loadOp: "clear", storeOp: "store" }] }).end();
+      device.queue.submit([encoder.finish()]);
+    };
+    canvas.onpointermove = () => requestAnimationFrame(clear);
+  });
+  return { page };
+}
+
+function printTable(header, rows) {
+  const line = (cells) => `| ${cells.join(" | ")} |`;
+  console.log(["", line(header), line(header.map((_, at) => (at ? "--:" : "---"))), ...rows.map(line)].join("\n"));
+}
+
 const browser = await launch(options.gpu ? "hardware" : "webgpu");
-console.log(
-  `${cpus().length} x ${cpus()[0].model}, Chromium ${browser.version()}, ${options.gpu ? "GPU" : "SwiftShader"}, 1280 x 800`,
-);
-console.log("Panning: the viewer's main-thread ms a frame / all of that thread's CPU ms a frame / frames a second\n");
-console.log(
-  "| Graph | Cards | Layout ms | Open ms | Draws | Panning, whole | Panning, reading |\n|---|--:|--:|--:|--:|--:|--:|",
-);
+const drawnBy = options.gpu ? "GPU" : "SwiftShader";
+console.log(`${cpus().length} x ${cpus()[0].model}, Chromium ${browser.version()}, ${drawnBy}, 1280 x 800`);
+const [openings, pans] = [[], []];
 for (const [name, command] of cases) {
   const server = await companion(...command);
+  if (pans.length === 0) {
+    const floor = await openFloor(browser, `${server.url}/floor`);
+    pans.push(["an empty canvas", "", ...(await pan(floor))]);
+    await floor.page.close();
+  }
   const { viewer, counters, layoutMs, openMs } = await open(browser, server.url);
-  const whole = await pan(viewer);
-  await viewer.call("fit");
-  await zoomToRead(viewer);
-  const cells = [
+  openings.push([
     name,
     counters.cards.toLocaleString("en"),
     layoutMs.toFixed(0),
     openMs.toFixed(0),
     counters.drawCalls,
-    whole,
-    await pan(viewer),
-  ];
-  console.log(`| ${cells.join(" | ")} |`);
+  ]);
+  pans.push([name, "whole", ...(await pan(viewer))]);
+  await viewer.call("fit");
+  await zoomToRead(viewer);
+  pans.push([name, "reading", ...(await pan(viewer))]);
   await viewer.close();
   await server.stop();
 }
 await browser.close();
+printTable(["Graph", "Cards", "Layout ms", "Open ms", "Draw calls"], openings);
+printTable(["Panning", "Zoom", "Work ms, median", "Work ms, mean", "Thread CPU ms", "Frames a second"], pans);

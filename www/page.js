@@ -35,6 +35,17 @@ function toParameters(view) {
   return parameters;
 }
 
+/**
+ * An address's view in one spelling, and without its selection, which Back passes over.
+ * @type {(search: string) => string}
+ */
+function stepOf(search) {
+  const { actions, up, down, fold, ...rest } = toView(new URLSearchParams(search));
+  const texts = TEXT.filter((name) => name !== "selected").map((name) => rest[name]?.trim() || null);
+  const hops = [up, down].map((given) => Number(String(given ?? "") || DEFAULT_HOPS));
+  return JSON.stringify([texts, hops, ["off", "false"].includes(String(fold)), actions]);
+}
+
 /** @returns {void} */
 function followAddress() {
   // The element shows why a view failed.
@@ -44,14 +55,9 @@ function followAddress() {
 element.addEventListener("watershed-change", ({ detail: view }) => {
   const subject = view.focus ?? view.select;
   document.title = subject ? `${subject.split("/").at(-1)} · Watershed` : "Watershed";
-  const [before, after] = [new URLSearchParams(location.search), toParameters(view)];
   const address = new URL(location.href);
-  address.search = after.toString();
-  // Back undoes a new subject or an action, and passes over selections and depths.
-  /** @type {(parameters: URLSearchParams) => string} */
-  const step = (parameters) =>
-    JSON.stringify(["focus", "select", "expand", "collapse"].map((name) => parameters.getAll(name).filter(Boolean)));
-  history[step(before) === step(after) ? "replaceState" : "pushState"](null, "", address);
+  address.search = toParameters(view).toString();
+  history[stepOf(address.search) === stepOf(location.search) ? "replaceState" : "pushState"](null, "", address);
 });
 addEventListener("popstate", followAddress);
 followAddress();

@@ -86,7 +86,7 @@ onmessage = async ({ data: { module, answer, state }, ports: [reply] }) => {
   try {
     composer ??= wasm_bindgen({ module_or_path: module }).then(() => new wasm_bindgen.Composer());
     const ready = await composer;
-    if (!reply) return;
+    if (!reply) return wasm_bindgen.Composer.rehearse();
     if (answer) ready.setAnswer(answer);
     const started = performance.now();
     const scene = ready.compose(state);

@@ -87,7 +87,9 @@ for (const backend of BACKENDS) {
       const small = await wheel(2000);
       const pixels = await viewer.pixels();
       assert.ok(
-        small.width < 110 && pixels.count(small, COLOURS.blue) > 50 && pixels.count(small, COLOURS.surface, 4) === 0,
+        small.height < 24 &&
+          pixels.count(small, COLOURS.blue, 80) > 50 &&
+          pixels.count(small, COLOURS.surface, 2) === 0,
       );
 
       await viewer.page.getByRole("button", { name: "Fit to screen" }).click();

@@ -42,12 +42,15 @@ test("depth changes on one side, and the focus holds still", async () => {
   assert.deepEqual(await viewer.names(), ["board_pack", "orders", "revenue"]);
   assert.deepEqual(centre(await viewer.card("orders")), focus);
   assert.match(viewer.page.url(), /up=0&down=2/);
+  await viewer.page.goBack();
+  assert.equal((await viewer.names()).length, 5, "Back undoes one change");
   await viewer.close();
 });
 
-test("a double click refocuses", async () => {
+test("a double click refocuses, even where the panel opens between its clicks", async () => {
   const viewer = await open("focus=orders");
-  await viewer.page.mouse.dblclick(...centre(await viewer.card("stg_orders")));
+  await viewer.drag([400, 700], [720, -290]);
+  await viewer.page.mouse.dblclick(...centre(await viewer.card("stg_orders")), { delay: 40 });
   await subject(viewer, "stg_orders");
   assert.deepEqual(centre(await viewer.card("stg_orders")), [640, 400]);
   assert.ok(!(await viewer.names()).includes("stg_payments"));
@@ -96,6 +99,23 @@ test("the details panel counts by kind, and lists who claims each edge", async (
   await details.waitFor({ state: "detached" });
   await viewer.close();
   await events.stop();
+});
+
+test("a description shows in a panel that scrolls, and fit keeps clear of the panel", async () => {
+  const edges = Array.from({ length: 10 }, (_, at) => ["hub", `leaf_${at}`]);
+  const star = await serve({
+    nodes: [{ id: "hub", description: "The centre." }, ...edges.map(([, id]) => ({ id }))],
+    edges,
+  });
+  const viewer = await Viewer.open(browser, `${star.url}/?focus=hub&selected=hub`, {
+    viewport: { width: 900, height: 600 },
+  });
+  assert.ok((await viewer.page.getByText("The centre.").boundingBox()).height > 10);
+  await viewer.call("fit");
+  const panel = await viewer.page.getByRole("complementary").boundingBox();
+  assert.ok((await viewer.inspect()).cards.every((card) => card.x > 0 && card.x + card.width < panel.x));
+  await viewer.close();
+  await star.stop();
 });
 
 test("an awkward name stays text in the link, the search and the panel", async () => {

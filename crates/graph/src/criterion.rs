@@ -1,7 +1,7 @@
 //! The filter step: what a selector's term asks of an asset.
 
 use glob::{MatchOptions, Pattern};
-use model::{AssetId, Context};
+use model::{AssetId, Context, Status};
 
 use crate::fold::Profile;
 
@@ -32,6 +32,9 @@ pub enum Field {
     Prefix(&'static str, char),
     File,
 }
+
+const ANY_CASE: MatchOptions =
+    MatchOptions { case_sensitive: false, require_literal_separator: false, require_literal_leading_dot: false };
 
 const METHODS: &[(&str, Field)] = &[
     ("name", Field::Name),
@@ -75,7 +78,12 @@ impl Criterion {
             (Some(_), Some(literal)) => Pattern::escape(&literal),
             (_, None) => value.replace("**", "*"),
         };
-        let pattern = Pattern::new(pattern.trim_end_matches('/')).map_err(|error| format!("{value}: {}", error.msg))?;
+        let pattern = Pattern::new(bare_path(&pattern)).map_err(|error| format!("{value}: {}", error.msg))?;
+        let statuses = Status::ALL.map(Status::as_str);
+        // An empty answer to `status:failed` would read as an all-clear.
+        if field == Some(Field::Status) && !statuses.iter().any(|status| pattern.matches_with(status, ANY_CASE)) {
+            return Err(format!("\"{value}\" is not a status; these are: {}", statuses.join(", ")));
+        }
         Ok(Self::Field(field.unwrap_or(Field::Name), pattern))
     }
 
@@ -86,7 +94,7 @@ impl Criterion {
             Some((_, "sql" | "py" | "csv")) => Field::File,
             _ => Field::Prefix("fqn", '.'),
         };
-        let literal = Pattern::escape(name.trim_end_matches('/'));
+        let literal = Pattern::escape(bare_path(name));
         Self::Field(field, Pattern::new(&literal).expect("an escaped pattern is valid"))
     }
 
@@ -100,16 +108,15 @@ impl Criterion {
 }
 
 impl Field {
-    /// Letter case is ignored.
     pub(crate) fn matches(self, pattern: &Pattern, profile: &Profile, context: &Context) -> bool {
-        let is = |text: &str| pattern.matches_with(text, MatchOptions { case_sensitive: false, ..MatchOptions::new() });
+        let is = |text: &str| pattern.matches_with(text, ANY_CASE);
         let asset = profile.card();
         let property = |key: &str| profile.properties.iter().find(|pair| pair.0 == key).map(|pair| pair.1.as_str());
         match self {
             Self::Name => profile.names().chain(property("fqn")).flat_map(tails).any(is),
             Self::Tag => asset.tags.iter().any(|tag| is(tag)),
             Self::Owner => asset.owners.iter().any(|owner| is(owner)),
-            Self::Kind => is(asset.kind.as_str()),
+            Self::Kind => is(asset.kind.as_str()) || asset.role.as_deref().is_some_and(is),
             Self::Role => asset.role.as_deref().is_some_and(is),
             Self::Platform => asset.platform.as_deref().is_some_and(is),
             Self::Namespace => profile.aliases.iter().chain([&asset.id]).map(AssetId::namespace).any(is),
@@ -132,6 +139,10 @@ impl Field {
                 .is_some_and(|file| is(file) || file.rsplit_once('.').is_some_and(|(stem, _)| is(stem))),
         }
     }
+}
+
+fn bare_path(path: &str) -> &str {
+    path.trim_start_matches("./").trim_end_matches('/')
 }
 
 /// `a.b.c`, `b.c`, `c`.

@@ -70,6 +70,7 @@ pub async fn resolve(name: &str, moment: &Moment, catalog: &impl Catalog) -> Res
 }
 
 async fn unknown(name: &str, hint: Option<String>, moment: &Moment, catalog: &impl Catalog) -> ReadError {
+    let hint = hint.or(moment.at.map(|at| format!("the question is about {at}")));
     let near = async { catalog.describe(&catalog.suggest(name, moment).await?, moment).await };
     match near.await {
         Ok(near) => ReadError::Unknown { name: name.to_owned(), hint, near: near.into_iter().flatten().collect() },

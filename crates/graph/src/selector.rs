@@ -104,7 +104,9 @@ mod tests {
 
     #[test]
     fn errors_point_at_their_character() {
-        for (selector, character) in [("é b,,c", 5), ("a @b+", 3), ("a \"b", 3), ("a +", 3), ("a tag:", 3)] {
+        for (selector, character) in
+            [("é b,,c", 5), ("a @b+", 3), ("a \"b", 3), ("a +", 3), ("a tag:", 3), ("a status:failed", 3)]
+        {
             assert_eq!(parse(selector).unwrap_err().character, character, "{selector}");
         }
     }

@@ -75,13 +75,14 @@ pub fn fresh<K: Ord + Clone>(blocks: &[Block<K>], arrows: &[(u32, u32)], anchor:
     let (mut lanes, paths) = lanes::reserve(&dag, &columns);
     let mut grid = Grid::new(&dag, &columns, &input.heights, &lanes, &paths);
     order::reduce_crossings(&mut grid, &spans);
-    rows::place(&mut grid);
+    let anchor = anchor.map(|anchor| input.rank[anchor as usize]);
+    rows::place(&mut grid, anchor);
     straighten::snap(&mut grid);
     let shifts = parts::pack(&grid, &spans);
 
     let mut places = input.places(&columns, &grid);
     let shift_of = |place: &Place| shifts[place.part as usize];
-    let origin = anchor.map(|anchor| places[input.rank[anchor as usize] as usize]);
+    let origin = anchor.map(|anchor| places[anchor as usize]);
     let origin = origin.map_or((0, 0), |place| (place.column + shift_of(&place).0, place.y + shift_of(&place).1));
     grid.fill(&mut lanes);
     for lane in &mut lanes {

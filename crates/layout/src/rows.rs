@@ -13,7 +13,10 @@ const TWO_SIDED_ROUNDS: usize = 3;
 /// By the number of lane slots at a link's ends: a lane should run straight, but not drag its boxes off their row.
 const LINK_WEIGHTS: [i64; 3] = [8, 3, 8];
 
-pub fn place(grid: &mut Grid) {
+/// A view opens on its anchor, so the anchor's neighbours should be in sight of it.
+const ANCHOR_PULL: i64 = 12;
+
+pub fn place(grid: &mut Grid, anchor: Option<u32>) {
     let mut solver = Solver::default();
     let range = grid.column_range();
     let Grid { boxes, columns, lefts, rights, reach, y } = grid;
@@ -22,6 +25,7 @@ pub fn place(grid: &mut Grid) {
             let (mut sum, mut weight) = (0, 0);
             for &other in sides.iter().flat_map(|side| &side[item]) {
                 let link = LINK_WEIGHTS[usize::from(item >= *boxes) + usize::from(other >= *boxes)];
+                let link = if anchor == Some(item) || anchor == Some(other) { link * ANCHOR_PULL } else { link };
                 (sum, weight) = (sum + link * i64::from(y[other as usize]), weight + link);
             }
             if weight == 0 {

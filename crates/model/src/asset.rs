@@ -96,9 +96,11 @@ impl Asset {
         }
     }
 
-    /// The part of the name that people say, and where it lives.
+    /// Where it lives, and the part of its name that people say. A file's name keeps its dots, whatever its type.
     pub fn place_and_leaf(&self) -> (&str, &str) {
-        let (path, leaf) = split_name(&self.name);
+        let is_bare_file = self.kind == Kind::File && !self.name.trim_matches('/').contains('/');
+        let (path, leaf) =
+            if is_bare_file { (self.id.namespace(), self.name.trim_matches('/')) } else { split_name(&self.name) };
         (self.parent.as_deref().unwrap_or(path), leaf)
     }
 }
@@ -112,7 +114,7 @@ pub fn split_name(name: &str) -> (&str, &str) {
     };
     let dot = || {
         let mut dots = name.rmatch_indices('.').map(|(at, _)| at);
-        dots.find(|&at| !is_suffix(name[at + 1..].split('.').next().unwrap_or_default()))
+        dots.find(|&at| !is_suffix(name[at + 1..].split('.').next().unwrap_or_default()) && !name[..at].contains(' '))
     };
     let slash = name.rfind('/').filter(|&at| !name[at + 1..].starts_with(' '));
     slash.or_else(dot).map_or(("", name), |at| (&name[..at], &name[at + 1..]))
@@ -219,5 +221,8 @@ mod tests {
         assert_eq!(split_name("/lake/2026/orders.tar/"), ("/lake/2026", "orders.tar"));
         assert_eq!(split_name("orders.csv.gz"), ("", "orders.csv.gz"));
         assert_eq!(split_name("Revenue vs. plan"), ("", "Revenue vs. plan"));
+        assert_eq!(split_name("Visits to example.com"), ("", "Visits to example.com"));
+        let file = Asset { kind: Kind::File, ..Asset::unresolved("gs://bucket/notes.txt".into()) };
+        assert_eq!(file.place_and_leaf(), ("gs://bucket", "notes.txt"));
     }
 }

@@ -114,6 +114,9 @@ pub enum Status {
 }
 
 impl Status {
+    pub const ALL: [Self; 6] =
+        [Self::Unknown, Self::Healthy, Self::Running, Self::Skipped, Self::Warning, Self::Failing];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Unknown => "unknown",

@@ -30,12 +30,15 @@ impl Name {
     pub fn dataset(namespace: &str, name: &str) -> Self {
         let namespace = normalise_namespace(namespace);
         let name = without_credentials(name.trim());
+        // Here the name is the rest of a URL, which may be signed.
+        let is_url = platform_of(&namespace).is_some_and(|it| it.starts_with("http") || platform::names_paths(it));
+        let name = if is_url { without_parameters(&name) } else { &name };
         let folded: Cow<str> = match platform_of(&namespace) {
             Some(platform) if platform::ignores_case(platform) => name.replace(['"', '`'], "").to_lowercase().into(),
             Some(platform) if platform::names_paths(platform) && name.len() > 1 => name.trim_matches('/').into(),
-            _ => name.as_ref().into(),
+            _ => name.into(),
         };
-        Self::new("", &namespace, &folded, &name)
+        Self::new("", &namespace, &folded, name)
     }
 
     pub fn job(namespace: &str, name: &str) -> Self {
@@ -102,13 +105,26 @@ impl AssetId {
 
 /// Removes `user:password@` and the parameters from a URL. Other text is returned as it is.
 pub fn without_credentials(text: &str) -> Cow<'_, str> {
+    // Oracle's JDBC form: oracle:thin:user/password@host:port/service.
+    if let Some((_, address)) = text.rsplit_once('@').filter(|(before, _)| before.contains("oracle:thin:")) {
+        return ["oracle://", without_parameters(address.trim_start_matches('/'))].concat().into();
+    }
     let Some((scheme, rest)) = text.split_once("://") else { return text.into() };
-    let (authority, path) = rest.split_at(rest.find(['/', '?', ';']).unwrap_or(rest.len()));
+    let authority = &rest[..rest.find(['/', '?', ';']).unwrap_or(rest.len())];
+    // What follows a colon is a port, or else a password, which may hold unescaped separators.
+    let is_port = |text: &str| {
+        text.starts_with(|it: char| it.is_ascii_digit())
+            && text.split(',').next().is_some_and(|it| it.parse::<u16>().is_ok())
+    };
+    let has_password = !authority.contains(['@', '[']) && authority.split(':').skip(1).any(|after| !is_port(after));
     // Azure writes the container where a user would stand.
     let names_container = matches!(scheme, "abfs" | "abfss" | "wasb" | "wasbs");
-    let host = authority.rsplit_once('@').filter(|_| !names_container).map_or(authority, |(_, host)| host);
-    let path = path.find(['?', ';']).filter(|&at| path[at..].contains('=')).map_or(path, |at| &path[..at]);
-    [scheme, "://", host, path].concat().into()
+    let user = if has_password { rest } else { authority }.rfind('@').filter(|_| !names_container);
+    [scheme, "://", without_parameters(&rest[user.map_or(0, |at| at + 1)..])].concat().into()
+}
+
+fn without_parameters(path: &str) -> &str {
+    path.find(['?', ';']).filter(|&at| path[at..].contains('=')).map_or(path, |at| &path[..at])
 }
 
 fn normalise_namespace(namespace: &str) -> String {
@@ -198,6 +214,10 @@ mod tests {
     fn credentials_reach_neither_id_nor_spelling() {
         assert_eq!(id("jdbc:mysql://ann:pw@db?password=pw", "t"), "mysql://db:3306/t");
         assert_eq!(&*Name::dataset("web", "https://ann:pw@host/feed?token=pw").spelling, "https://host/feed");
+        assert_eq!(id("postgres://ann:p/w@db", "t"), "postgres://db:5432/t");
+        assert_eq!(id("jdbc:oracle:thin:ann/pw@//db:1521", "t"), "oracle://db:1521/t");
+        assert_eq!(id("https://host", "feed.csv?sig=pw"), "https://host/feed.csv");
+        assert_eq!(id("web", "https://host:8443/users/@ann"), "web/https://host:8443/users/@ann");
         assert_eq!(id("abfss://raw@account", "t"), "abfss://raw@account/t");
     }
 

@@ -1,6 +1,7 @@
 //! What the four primitives share: a pipeline, buffers that grow, and exactly one draw.
 
 use bytemuck::Pod;
+use glam::Vec2;
 use wgpu::{BufferUsages, Device, Queue, VertexStepMode};
 
 const COMMON: &str = include_str!("../../../shaders/common.wgsl");
@@ -19,25 +20,31 @@ pub struct Mesh<P> {
     indices: Vec<u32>,
 }
 
-impl<P: Primitive> Mesh<P> {
-    pub fn new() -> Self {
+impl<P: Primitive> Default for Mesh<P> {
+    fn default() -> Self {
         Self { items: vec![P::zeroed()], indices: vec![0; 3] }
+    }
+}
+
+impl<P: Primitive> Mesh<P> {
+    pub fn clear(&mut self) {
+        self.items.truncate(1);
+        self.indices.truncate(3);
     }
 
     /// Adds two vertices, and if `joined` the quad between them and the last two.
     pub fn rung(&mut self, pair: [P; 2], joined: bool) {
         let at = self.items.len() as u32;
         if joined {
-            self.indices.extend([at - 2, at - 1, at, at, at - 1, at + 1]);
+            self.indices.extend_from_slice(&[at - 2, at - 1, at, at, at - 1, at + 1]);
         }
-        self.items.extend(pair);
+        self.items.extend_from_slice(&pair);
     }
 
     /// `corner` gets 0 or 1 for each axis.
-    pub fn quad(&mut self, corner: impl Fn(glam::Vec2) -> P) {
-        for y in [0.0, 1.0] {
-            self.rung([0.0, 1.0].map(|x| corner(glam::vec2(x, y))), y > 0.0);
-        }
+    pub fn quad(&mut self, corner: impl Fn(Vec2) -> P) {
+        self.rung([corner(Vec2::ZERO), corner(Vec2::X)], false);
+        self.rung([corner(Vec2::Y), corner(Vec2::ONE)], true);
     }
 }
 

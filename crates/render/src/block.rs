@@ -32,7 +32,8 @@ impl Primitive for Vertex {
 /// `anchor` is the card's centre, `scale` gives CSS pixels, and so does the typesetter's unit.
 pub fn add(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene, at: u32, anchor: Anchor, scale: Vec2) {
     let card = &scene.cards[at as usize];
-    let size = card.rect().size().as_vec2();
+    // A pill too gets the column's width, since its name is now set larger than it was sized for.
+    let size = vec2(scene::CARD_WIDTH as f32, card.shape.height() as f32);
     let on_screen = size * scale;
     let is_named = on_screen.y >= 11.0 && scale.x >= 0.25;
     let style = Style::new(card.tone).with(Style::TINTED, is_named).with(Style::ALARM, card.tone == Ink::Red);

@@ -109,10 +109,13 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
         }
     }
     if card.in_cycle || card.feeds_itself {
-        // A self-loop has no edge to show for it, so its badge is the louder.
-        let style =
-            Style::new(Ink::Violet).with(Style::OUTLINE | Style::ROUND, true).with(Style::ALARM, card.feeds_itself);
-        let corner = plate(vec2(size.x / 2.0 - 34.0, -middle + 1.0), Vec2::splat(16.0), style);
-        typesetter.icon(corner, Icon::Cycle, Vec2::splat(8.0), 11.0, style);
+        let (word, size) =
+            if card.feeds_itself { ("self-loop", vec2(66.0, 15.0)) } else { ("cycle", vec2(49.0, 15.0)) };
+        let style = Style::new(Ink::Violet).with(Style::OUTLINE | Style::ROUND | Style::ALARM, true);
+        let corner = plate(vec2((card.width as f32 - size.x) / 2.0 - 12.0, -middle - 1.0), size, style);
+        typesetter.icon(corner, Icon::Cycle, vec2(10.0, 7.5), 10.0, style);
+        let line =
+            Line { at: vec2(17.5, 10.8), centred: false, size: 9.5, weight: Weight::Medium, room: size.x - 22.0 };
+        typesetter.text(corner, word, line, style);
     }
 }

@@ -54,14 +54,15 @@ pub fn add(mesh: &mut Mesh<Vertex>, scene: &Scene, group: Group, slot: u32, sigh
         .with(Style::NEW, cards.iter().any(|card| card.is_new));
 
     let zoom = sight.scale.y as f32;
-    // An edge that only passes through fades, so that the ones with both ends near can be followed.
+    // A tall edge fades between its ends, so that the ones with both ends near can be followed.
     let reach = (1.0 / (1.0 + (right - left).abs() as f32 / 2_500.0)).max(0.3);
     let (half_width, opacity) = match sight.detail {
-        Detail::Cards => (0.62 * zoom.clamp(0.85, 1.8), reach),
-        Detail::Blocks => (0.5, reach * (0.5 + zoom * 0.8)),
+        Detail::Cards => (0.62 * zoom.clamp(0.85, 1.8), 1.0),
+        Detail::Blocks => (0.5, 0.45 + zoom * 0.8),
         Detail::Map => (0.4, 1.0 - (1.0 - reach * 0.42).powf((group.size as f32).sqrt())),
     };
     let rung = |knot: Knot, half_width: f32, along: f32| {
+        let opacity = opacity * (1.0 - (1.0 - reach) * (knot.share * (1.0 - knot.share) * 40.0).min(1.0));
         [-1.0, 1.0].map(|side| Vertex {
             position: (knot.at - sight.origin).as_vec2().into(),
             travel: travels[0].lerp(travels[1], knot.share).into(),

@@ -41,7 +41,7 @@ pub struct Line {
 }
 
 pub struct Typesetter<'a> {
-    pub mesh: Mesh<Vertex>,
+    mesh: &'a mut Mesh<Vertex>,
     atlas: &'a mut Atlas,
     /// Device pixels to the unit.
     unit: f32,
@@ -51,8 +51,8 @@ pub struct Typesetter<'a> {
 }
 
 impl<'a> Typesetter<'a> {
-    pub fn new(atlas: &'a mut Atlas, unit: f32, is_rough: bool) -> Self {
-        Self { mesh: Mesh::new(), atlas, unit, is_rough, marks: Vec::new() }
+    pub fn new(mesh: &'a mut Mesh<Vertex>, atlas: &'a mut Atlas, unit: f32, is_rough: bool) -> Self {
+        Self { mesh, atlas, unit, is_rough, marks: Vec::new() }
     }
 
     pub fn text(&mut self, anchor: Anchor, text: &str, line: Line, style: Style) {

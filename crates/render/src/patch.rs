@@ -38,6 +38,8 @@ pub struct Patch {
     segments: Visible,
 }
 
+/// Kept from one patch to the next, for the sake of their allocations.
+#[derive(Default)]
 pub struct Meshes {
     pub edges: Mesh<edge::Vertex>,
     pub blocks: Mesh<block::Vertex>,
@@ -78,11 +80,14 @@ impl Patch {
         is_sharp_enough && is_covered && sight.pixel_ratio == pixel_ratio && sight.detail == Detail::at(camera.zoom)
     }
 
-    pub fn meshes(&self, scene: &Scene, atlas: &mut Atlas) -> Meshes {
+    pub fn build(&self, scene: &Scene, atlas: &mut Atlas, Meshes { edges, blocks, cards, glyphs }: &mut Meshes) {
+        edges.clear();
+        blocks.clear();
+        cards.clear();
+        glyphs.clear();
         let sight = &self.sight;
         let unit = sight.pixel_ratio * if sight.detail == Detail::Cards { sight.scale.y } else { 1.0 };
-        let mut typesetter = Typesetter::new(atlas, unit as f32, sight.is_rough);
-        let (mut edges, mut blocks, mut cards) = (Mesh::new(), Mesh::new(), Mesh::new());
+        let mut typesetter = Typesetter::new(glyphs, atlas, unit as f32, sight.is_rough);
         let scale = sight.scale.as_vec2();
         let steady = |at: DVec2| Anchor {
             position: (at - sight.origin).as_vec2(),
@@ -92,7 +97,7 @@ impl Patch {
         };
 
         for part in scene.parts.iter().filter(|_| sight.detail == Detail::Map) {
-            block::outline(&mut blocks, &mut typesetter, part, steady(part.bounds.centre()), scale);
+            block::outline(blocks, &mut typesetter, part, steady(part.bounds.centre()), scale);
         }
         let mut slotted: Vec<_> = self.cards.groups.iter().map(|group| group.leader).zip(STEADY_SLOT + 1..).collect();
         // Blocks have a least size and so may overlap: the most urgent go on top.
@@ -106,14 +111,13 @@ impl Patch {
                 ..steady(card.centre())
             };
             match sight.detail {
-                Detail::Cards => card::add(&mut cards, &mut typesetter, scene, at, anchor),
-                Detail::Blocks | Detail::Map => block::add(&mut blocks, &mut typesetter, scene, at, anchor, scale),
+                Detail::Cards => card::add(cards, &mut typesetter, scene, at, anchor),
+                Detail::Blocks | Detail::Map => block::add(blocks, &mut typesetter, scene, at, anchor, scale),
             }
         }
         for (&group, slot) in self.segments.groups.iter().zip(STEADY_SLOT + 1 + self.cards.groups.len() as u32..) {
-            edge::add(&mut edges, scene, group, slot, sight);
+            edge::add(edges, scene, group, slot, sight);
         }
-        Meshes { edges, blocks, cards, glyphs: typesetter.mesh }
     }
 
     /// One byte for each slot.

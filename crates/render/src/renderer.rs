@@ -10,7 +10,7 @@ use crate::{
     batch::Batch,
     bindings::{Bindings, write_texture},
     block, card, edge, glyph,
-    patch::Patch,
+    patch::{Meshes, Patch},
 };
 
 const DIMMING: f32 = 0.62;
@@ -68,6 +68,7 @@ pub struct Renderer {
     batches: [Batch; 4],
     bindings: Bindings,
     atlas: Atlas,
+    meshes: Meshes,
     patch: Option<Patch>,
     is_emphasis_current: bool,
     patches_made: u32,
@@ -115,6 +116,7 @@ impl Renderer {
             batches,
             bindings,
             atlas,
+            meshes: Meshes::default(),
             patch: None,
             is_emphasis_current: false,
             patches_made: 0,
@@ -208,10 +210,11 @@ impl Renderer {
     }
 
     fn upload(&mut self, scene: &Scene, patch: Patch) -> Patch {
-        let mut meshes = patch.meshes(scene, &mut self.atlas);
+        let meshes = &mut self.meshes;
+        patch.build(scene, &mut self.atlas, meshes);
         if self.atlas.has_overflowed {
             self.atlas.clear();
-            meshes = patch.meshes(scene, &mut self.atlas);
+            patch.build(scene, &mut self.atlas, meshes);
         }
         for (corner, bitmap) in self.atlas.unsent.drain(..) {
             write_texture(&self.queue, &self.bindings.atlas, corner, bitmap.size, &bitmap.pixels);

@@ -28,16 +28,17 @@ pub fn scene(outline: &Outline, view: &View, step: &Step) -> Scene {
     let assets: Vec<&Asset> = shown.iter().map(|&at| &outline.answer.assets[at as usize].asset).collect();
     let lens = Lens::for_assets(&assets);
     let room = |asset: &Asset| Shape::of(asset.kind).label_room(lens.status_icon(asset).is_some());
+    let (places, leaves): (Vec<_>, Vec<_>) = assets.iter().map(|asset| asset.place_and_leaf()).unzip();
     let labels =
-        label::shorten_all(&assets.iter().map(|asset| (asset.place_and_leaf().1, room(asset))).collect::<Vec<_>>());
+        label::shorten_all(&leaves.into_iter().zip(assets.iter().map(|asset| room(asset))).collect::<Vec<_>>());
 
     let mut scene = Scene { legend: lens.legend(&assets), ..Scene::default() };
-    for ((&at, asset), label) in shown.iter().zip(&assets).zip(&labels) {
+    for (((&at, asset), label), place) in shown.iter().zip(&assets).zip(&labels).zip(&places) {
         let (shape, hidden) = (Shape::of(asset.kind), outline.answer.assets[at as usize].hidden);
-        let place = label::keep_end(asset.place_and_leaf().0, room(asset) * 1.2);
+        let place = label::keep_end(place, room(asset) * 1.2);
         let card = Card {
             shape,
-            width: shape.width(label::width(label), lens.status_icon(asset).is_some()),
+            width: shape.width(label, lens.status_icon(asset).is_some()),
             tone: lens.tone(asset),
             is_tinted: lens.tints(asset),
             mark: Icon::for_asset(asset),
@@ -71,7 +72,7 @@ pub fn scene(outline: &Outline, view: &View, step: &Step) -> Scene {
         gaps: outline.answer.gaps.iter().map(ToString::to_string).collect(),
     };
     scene.index();
-    scene.parts = parts(&scene, step, &assets);
+    scene.parts = parts(&scene, step, &places);
     scene
 }
 
@@ -148,14 +149,14 @@ fn add_edges(scene: &mut Scene, step: &Step, is_trigger: impl Fn(usize) -> bool)
 }
 
 /// Outlines for the larger connected parts, when there are several, each titled by its commonest parent.
-fn parts(scene: &Scene, step: &Step, assets: &[&Asset]) -> Vec<Part> {
-    let mut cards: Vec<u32> = (0..assets.len() as u32).collect();
+fn parts(scene: &Scene, step: &Step, places: &[&str]) -> Vec<Part> {
+    let mut cards: Vec<u32> = (0..places.len() as u32).collect();
     let part_of = |card: &u32| step.layout.places[*card as usize].part;
     cards.sort_by_key(part_of);
     let parts = cards.chunk_by(|a, b| part_of(a) == part_of(b));
-    let outlined = parts.filter(|members| (OUTLINED_PART..assets.len()).contains(&members.len())).map(|members| {
+    let outlined = parts.filter(|members| (OUTLINED_PART..places.len()).contains(&members.len())).map(|members| {
         let mut parents = BTreeMap::<&str, usize>::new();
-        members.iter().for_each(|&card| *parents.entry(assets[card as usize].place_and_leaf().0).or_default() += 1);
+        members.iter().for_each(|&card| *parents.entry(places[card as usize]).or_default() += 1);
         let title = match parents.into_iter().max_by_key(|&(_, members)| members) {
             Some((parent, most)) if !parent.is_empty() && most * 2 > members.len() => {
                 format!("{parent} · {}", count(members.len() as u32))

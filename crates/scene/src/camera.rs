@@ -7,7 +7,7 @@ use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
 /// From here up cards show in full, and both axes have the same scale.
-pub(crate) const CARD_ZOOM: f64 = 0.58;
+pub(crate) const CARD_ZOOM: f64 = 0.66;
 const LEGIBLE_ZOOM: f64 = 0.8;
 const MAX_ZOOM: f64 = 3.0;
 /// Around a fitted scene, in CSS pixels. The bars float above and below it.

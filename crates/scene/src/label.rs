@@ -102,6 +102,18 @@ fn tail(text: &str, mut room: f32) -> &str {
 }
 
 fn advance(character: char) -> f32 {
+    static ASCII: [f32; 128] = {
+        let (mut table, mut code) = ([0.0; 128], 0);
+        while code < table.len() {
+            table[code] = estimate(code as u8 as char);
+            code += 1;
+        }
+        table
+    };
+    ASCII.get(character as usize).copied().unwrap_or_else(|| estimate(character))
+}
+
+const fn estimate(character: char) -> f32 {
     FONT_SIZE
         * match character {
             'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | '|' | '!' | ' ' => 0.27,

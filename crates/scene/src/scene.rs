@@ -154,9 +154,9 @@ impl Shape {
     }
 
     /// A pill is as wide as its label needs.
-    pub(crate) fn width(self, label: f32, has_status: bool) -> i32 {
-        let fitted = CARD_WIDTH - (self.label_room(has_status) - label) as i32 / 2 * 2;
-        if self == Self::Pill { fitted.min(CARD_WIDTH) } else { CARD_WIDTH }
+    pub(crate) fn width(self, text: &str, has_status: bool) -> i32 {
+        let spare = if self == Self::Pill { self.label_room(has_status) - label::width(text) } else { 0.0 };
+        CARD_WIDTH - spare.max(0.0) as i32 / 2 * 2
     }
 }
 

@@ -90,7 +90,7 @@ impl<'a> Folder<'a> {
             seen[focus as usize] = true;
             let mut queue = VecDeque::from([(focus, 0)]);
             while let Some((asset, hops)) = queue.pop_front().filter(|&(_, hops)| hops < depth[direction]) {
-                for &next in self.open(asset, direction) {
+                for &next in self.open(asset, direction, 0) {
                     if !std::mem::replace(&mut seen[next as usize], true) {
                         self.shown[next as usize] = true;
                         queue.push_back((next, hops + 1));
@@ -109,7 +109,7 @@ impl<'a> Folder<'a> {
             let neighbours = outline.neighbours[direction][hub as usize].iter().filter(|&&it| selected[it as usize]);
             self.opened[hub as usize][direction] = neighbours.clone().next().is_some();
             let leaves = neighbours.filter(|&&leaf| outline.degree(leaf) == 1 && selected[hub as usize]);
-            let kept = self.kept(hub, direction, leaves.clone().count());
+            let kept = self.kept(hub, direction, leaves.clone().count(), 0);
             leaves.skip(kept).for_each(|&leaf| self.shown[leaf as usize] = false);
         }
     }
@@ -137,14 +137,15 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// Adds one hop from each expanded side whose asset has a card, or gets one this way.
+    /// Adds one hop from each expanded side whose asset has a card, or gets one this way. What comes out of a fold
+    /// comes alone, without the hops behind it.
     fn expand(&mut self) {
         let mut pending: Vec<u32> =
             self.pages.keys().map(|&(asset, _)| asset).filter(|&it| self.shown[it as usize]).collect();
         while let Some(asset) = pending.pop() {
             for direction in Direction::BOTH {
-                if self.pages.contains_key(&(asset, direction)) {
-                    let new = self.open(asset, direction).iter();
+                if let Some(&pages) = self.pages.get(&(asset, direction)) {
+                    let new = self.open(asset, direction, pages).iter();
                     pending.extend(new.filter(|&&next| !std::mem::replace(&mut self.shown[next as usize], true)));
                 }
             }
@@ -152,20 +153,20 @@ impl<'a> Folder<'a> {
     }
 
     /// The neighbours that a side shows.
-    fn open(&mut self, asset: u32, direction: Direction) -> &'a [u32] {
+    fn open(&mut self, asset: u32, direction: Direction, pages: usize) -> &'a [u32] {
         let neighbours = &self.outline.neighbours[direction][asset as usize];
-        let kept = self.kept(asset, direction, neighbours.len());
+        let kept = self.kept(asset, direction, neighbours.len(), pages);
         self.opened[asset as usize][direction] = kept > 0;
         &neighbours[..kept]
     }
 
     /// How many of `count` neighbours stay out of the fold, which is noted if there is one.
-    fn kept(&mut self, asset: u32, direction: Direction, count: usize) -> usize {
+    fn kept(&mut self, asset: u32, direction: Direction, count: usize, pages: usize) -> usize {
+        if self.pages.get(&(asset, direction)) == Some(&0) {
+            return 0;
+        }
         let is_minor = self.is_crowded && self.outline.focus.is_some_and(|focus| focus != asset);
-        let limit = match self.pages.get(&(asset, direction)) {
-            Some(0) => return 0,
-            pages => PAGE * pages.unwrap_or(&0) + if is_minor { UNFOLDED_IN_A_CROWD } else { UNFOLDED },
-        };
+        let limit = PAGE * pages + if is_minor { UNFOLDED_IN_A_CROWD } else { UNFOLDED };
         if !self.fold || count <= limit + SLACK {
             return count;
         }

@@ -47,7 +47,7 @@ pub struct Shown {
     pub state: ViewState,
     pub summary: Summary,
     pub legend: Vec<LegendEntry>,
-    /// The focus's id and name.
+    /// The focus's id and label.
     pub focus: Option<(String, String)>,
 }
 
@@ -178,7 +178,7 @@ impl App {
         }
         self.is_loading.set(true);
         let app = self.clone();
-        self.loading.replace(future_to_promise(async move {
+        _ = self.loading.replace(future_to_promise(async move {
             while app.is_stale.take() {
                 let state = app.state.get_untracked();
                 match app.scene_for(&state).await {
@@ -215,7 +215,7 @@ impl App {
 
     fn show(&self, state: ViewState, scene: Option<Scene>) {
         let shown = scene.as_ref().map(|scene| Shown {
-            focus: scene.focus.map(|card| (scene.id(card).to_owned(), scene.name(card).to_owned())),
+            focus: scene.focus.map(|card| (scene.id(card).to_owned(), scene.label(card).to_owned())),
             summary: scene.summary.clone(),
             legend: scene.legend.clone(),
             state,

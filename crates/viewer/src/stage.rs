@@ -5,13 +5,14 @@ use std::{
     rc::{Rc, Weak},
 };
 
-use glam::DVec2;
+use glam::{DVec2, dvec2};
 use gloo_events::EventListener;
 use js_sys::{Function, Promise};
 use leptos::prelude::*;
 use render::Renderer;
 use scene::{Camera, Detail, Hit, Ink, Scene};
 use send_wrapper::SendWrapper;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlCanvasElement, HtmlElement};
 
@@ -148,12 +149,30 @@ impl Stage {
     }
 
     pub fn fit(&self) {
-        self.steer(|picture| picture.fly(picture.camera.fitted(picture.scene.bounds)));
+        self.fly_beside_panel(|camera, scene| camera.fitted(scene.bounds));
     }
 
     pub fn go_to(&self, card: u32) {
+        self.fly_beside_panel(|camera, scene| camera.reading(scene.cards[card as usize].centre(), scene.bounds));
+    }
+
+    /// Frames within what the details panel leaves free: left of it or, in a narrow element, above it.
+    fn fly_beside_panel(&self, frame: impl FnOnce(&Camera, &Scene) -> Camera) {
+        let panel = self.element.parent_element().and_then(|it| it.query_selector(".details").ok()?);
+        let corner = panel
+            .map(JsCast::unchecked_into::<HtmlElement>)
+            .map(|it| dvec2(it.offset_left().into(), it.offset_top().into()));
         self.steer(|picture| {
-            picture.fly(picture.camera.reading(picture.scene.cards[card as usize].centre(), picture.scene.bounds))
+            let (mut within, whole) = (picture.camera, picture.camera.viewport);
+            match corner {
+                Some(corner) if corner.x > whole.x / 3.0 => within.viewport.x = corner.x,
+                Some(corner) => within.viewport.y = corner.y,
+                None => {}
+            }
+            let mut target = frame(&within, &picture.scene);
+            target.viewport = whole;
+            target.pan((within.viewport - whole) / 2.0);
+            picture.fly(target);
         });
     }
 
@@ -219,9 +238,13 @@ impl Stage {
     fn frame(&self) {
         self.is_frame_due.set(false);
         let (mut picture, mut gpu, started_ms) = (self.picture.borrow_mut(), self.gpu.borrow_mut(), now_ms());
+        // Until there has been a card, the page's own background is the picture.
+        let is_blank = picture.scene.cards.is_empty() && self.stats.get().frames == 0;
         let screen = match &mut *gpu {
             Gpu::Starting => return,
-            Gpu::Ready(screen) if !picture.is_drawn && picture.camera.viewport.min_element() >= 1.0 => screen,
+            Gpu::Ready(screen) if !picture.is_drawn && !is_blank && picture.camera.viewport.min_element() >= 1.0 => {
+                screen
+            }
             _ => return self.release(),
         };
         match picture.draw(&mut screen.renderer, &screen.canvas, started_ms) {

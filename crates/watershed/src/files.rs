@@ -28,7 +28,8 @@ pub struct Files {
 
 pub struct Read {
     pub claims: Vec<Claim>,
-    files: usize,
+    /// Those that were read.
+    pub files: HashSet<PathBuf>,
 }
 
 /// Changes whenever one of the files does.
@@ -55,8 +56,8 @@ impl Files {
         found.map(|Found { path, .. }| (path.clone(), stamp(&path))).collect()
     }
 
-    /// Prints the warnings.
-    pub fn read(&self) -> Result<Read> {
+    /// Prints the warnings. Files in `known` were read well before, and must be now.
+    pub fn read(&self, known: &HashSet<PathBuf>) -> Result<Read> {
         let mut reader = Reader::new(Options {
             namespace: self.naming.namespace.clone(),
             relocations: self.naming.relocations.clone(),
@@ -72,7 +73,9 @@ impl Files {
             let before = skipped.len();
             for file in files {
                 match read_once(&file.path, &mut reader, &mut done) {
-                    Err(diagnostic) if file.is_required => return Err(diagnostic.into()),
+                    Err(diagnostic) if file.is_required || known.contains(&location(&file.path)) => {
+                        return Err(diagnostic.into());
+                    }
                     result => skipped.extend(result.err()),
                 }
                 bar.inc(size(file));
@@ -87,7 +90,7 @@ impl Files {
         skipped.iter_mut().for_each(|diagnostic| diagnostic.cause.push_str("; the file is left out"));
         warn(&skipped);
         warn(&loaded.diagnostics);
-        Ok(Read { claims: loaded.claims, files: done.len() })
+        Ok(Read { claims: loaded.claims, files: done })
     }
 }
 
@@ -96,7 +99,7 @@ impl Read {
         let names: HashSet<_> = self.claims.iter().flat_map(|claim| &claim.mentions).map(|it| &it.name.id).collect();
         let flows = self.claims.iter().flat_map(|claim| claim.flows.iter().map(move |flow| (claim, flow)));
         let edges: HashSet<_> = flows.map(|(claim, flow)| (claim.id_of(flow.from), claim.id_of(flow.to))).collect();
-        let [names, edges, files] = [(names.len(), "asset"), (edges.len(), "edge"), (self.files, "file")]
+        let [names, edges, files] = [(names.len(), "asset"), (edges.len(), "edge"), (self.files.len(), "file")]
             .map(|(n, noun)| output::count(n, noun));
         format!("{names} and {edges} from {files}")
     }
@@ -105,8 +108,7 @@ impl Read {
 fn read_once(path: &Path, reader: &mut Reader, done: &mut HashSet<PathBuf>) -> Result<(), Diagnostic> {
     let shown = path.display().to_string();
     let failed = |error| Diagnostic::about_file(&shown, error);
-    // A pipe has no canonical path.
-    let location = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let location = location(path);
     if done.contains(&location) {
         return Ok(());
     }
@@ -116,6 +118,11 @@ fn read_once(path: &Path, reader: &mut Reader, done: &mut HashSet<PathBuf>) -> R
     reader.read(&File { shown: &shown, location: &location, bytes: &fs::read(path).map_err(failed)? })?;
     done.insert(location);
     Ok(())
+}
+
+/// A pipe has no canonical path.
+fn location(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn find(path: &Path) -> Result<Vec<Found>> {

@@ -6,6 +6,7 @@ mod output;
 mod watch;
 
 use std::{
+    collections::HashSet,
     io::{self, Write},
     net::Ipv4Addr,
     process::ExitCode,
@@ -52,16 +53,16 @@ fn run(command: Command) -> Result<()> {
                 bail!("there is nothing to serve: give a PATH or --db FILE, or try `watershed demo`");
             }
             let seen = files.fingerprint();
-            let claims = files.read()?.claims;
+            let read = files.read(&HashSet::new())?;
             let store = source.db.map_or_else(|| Ok(Store::in_memory()), |db| Store::open(&db, Missing::Create))?;
-            add(&store, claims)?;
+            add(&store, read.claims)?;
             let store = Arc::new(store);
-            watch::start(files, seen, store.clone());
+            watch::start(files, seen, read.files, store.clone());
             serve(store, &listening)
         }
         Command::Import { paths, db, naming, context } => {
             // Everything is read before the store is opened, so that a bad file leaves no trace.
-            let read = Files::new(paths, naming, context).read()?;
+            let read = Files::new(paths, naming, context).read(&HashSet::new())?;
             let summary = read.summary();
             let is_new = add(&Store::open(&db, Missing::Create)?, read.claims)? > 0;
             let news = if is_new { "" } else { "; it held all of them already" };
@@ -72,11 +73,14 @@ fn run(command: Command) -> Result<()> {
                 Some(_) if !source.from.is_empty() => {
                     bail!("give --from or --db, not both; `import` adds files to a database")
                 }
+                Some(_) if naming.namespace.is_some() || !naming.relocations.is_empty() => {
+                    bail!("--namespace and --map apply to files, so give them to `import`")
+                }
                 None if source.from.is_empty() => bail!("say where the lineage is, with --from PATH or --db FILE"),
                 Some(db) => Store::open(&db, Missing::Refuse)?,
                 None => {
                     let store = Store::in_memory();
-                    add(&store, Files::new(source.from, naming, context.clone()).read()?.claims)?;
+                    add(&store, Files::new(source.from, naming, context.clone()).read(&HashSet::new())?.claims)?;
                     store
                 }
             };

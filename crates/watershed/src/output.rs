@@ -51,6 +51,8 @@ fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let neighbours = neighbours(answer);
     let mut nodes: Vec<_> = answer.assets.iter().collect();
     nodes.sort_by_key(|node| (node.hops, &node.asset.name));
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    nodes.iter().for_each(|node| *uses.entry(&node.asset.name).or_default() += 1);
     let mut rows = tabwriter::TabWriter::new(&mut *out);
     writeln!(rows, "NAME\tKIND\tPLATFORM\tSTATUS\tHOPS\tUPSTREAM\tDOWNSTREAM")?;
     for node in nodes {
@@ -60,7 +62,8 @@ fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
                 (shown, 0) => shown.to_string(),
                 (shown, hidden) => format!("{shown} (+{hidden} not shown)"),
             });
-        let (name, platform) = (printable(&asset.name), printable(asset.platform.as_deref().unwrap_or("-")));
+        let name = if uses[&*asset.name] > 1 { asset.id.as_str() } else { &asset.name };
+        let (name, platform) = (printable(name), printable(asset.platform.as_deref().unwrap_or("-")));
         let kind = asset.role.as_deref().map_or(asset.kind.as_str().into(), printable);
         let (status, hops) = (asset.status.as_str(), node.hops.unwrap_or_default());
         writeln!(rows, "{name}\t{kind}\t{platform}\t{status}\t{hops}\t{upstream}\t{downstream}")?;

@@ -3,6 +3,8 @@
 //! It polls: dbt replaces its whole target folder, which ends a watch on it, and network drives send no events.
 
 use std::{
+    collections::HashSet,
+    path::PathBuf,
     sync::Arc,
     thread,
     time::{Duration, Instant},
@@ -17,7 +19,7 @@ use crate::{
 
 const INTERVAL: Duration = Duration::from_millis(250);
 
-pub fn start(files: Files, mut loaded: Fingerprint, store: Arc<Store>) {
+pub fn start(files: Files, mut loaded: Fingerprint, mut known: HashSet<PathBuf>, store: Arc<Store>) {
     if files.is_empty() {
         return;
     }
@@ -31,9 +33,10 @@ pub fn start(files: Files, mut loaded: Fingerprint, store: Arc<Store>) {
             // The same twice in a row, so a file that is still being written is left alone.
             if current == previous && current != loaded {
                 loaded.clone_from(&current);
-                let reloaded = files.read().and_then(|read| {
+                let reloaded = files.read(&known).and_then(|read| {
                     let summary = read.summary();
                     store.reload(read.claims)?;
+                    known = read.files;
                     Ok(summary)
                 });
                 match reloaded {

@@ -14,9 +14,29 @@ impl Composer {
         Self::default()
     }
 
+    /// Lays out a made-up graph. A browser compiles each function when it is first called, which takes several times
+    /// as long as a layout; this way it happens while the first answer is still on its way.
+    pub fn rehearse() -> Result<(), JsError> {
+        let assets = 1_000;
+        let id = |at: u32| format!("warehouse.schema.a_name_long_enough_to_be_shortened_{}", at * 7 % assets);
+        let rest = r#""kind":"table","owners":[],"tags":[],"status":"unknown","hops":0,"hidden":{"upstream":0,"downstream":0}"#;
+        let nodes: Vec<_> = (0..assets).map(id).map(|id| format!(r#"{{"id":"{id}","name":"{id}",{rest}}}"#)).collect();
+        let ends = (1..assets * 3 / 4).flat_map(|to| [(to / 2, to), (to * to % 97 % to, to)]);
+        let edges: Vec<_> =
+            ends.map(|(from, to)| format!(r#"{{"from":"{}","to":"{}","kind":"flow"}}"#, id(from), id(to))).collect();
+        let mut composer = Self::new();
+        composer.set_answer(
+            format!(r#"{{"assets":[{}],"edges":[{}],"gaps":[]}}"#, nodes.join(","), edges.join(",")).as_bytes(),
+        )?;
+        composer.compose(&postcard::to_allocvec(&scene::ViewState::default())?).map(drop)
+    }
+
     /// Takes the companion's JSON as it came, so that the main thread never parses it.
     #[wasm_bindgen(js_name = setAnswer)]
     pub fn set_answer(&mut self, json: &[u8]) -> Result<(), JsError> {
+        // The allocator grows memory 64 kB at a time, and each growth is dear. This makes it one; pages that are never
+        // touched cost nothing.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(json.len() * 8)));
         self.0.set_answer(serde_json::from_slice(json)?);
         Ok(())
     }

@@ -66,7 +66,7 @@ fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     timed(cmd!(shell, "cargo test --locked --lib {WEB...} {WEB_TARGET...}"))?;
     let mut suites = shell.read_dir("tests/browser")?;
     suites.sort();
-    timed(cmd!(shell, "node --test --test-concurrency=1 --test-reporter=spec {suites...}"))
+    timed(cmd!(shell, "node --test --test-concurrency=1 --test-force-exit --test-reporter=spec {suites...}"))
 }
 
 fn bench(shell: &Shell, arguments: &[String]) -> Result<()> {

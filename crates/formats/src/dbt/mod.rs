@@ -48,6 +48,14 @@ impl Targets {
         let report = match artifact {
             "manifest" => {
                 return Some(manifest::read(top, &metadata, source, options).map(|(claim, project)| {
+                    if let Some((other, _)) = self.projects.iter().find(|(_, other)| other.name == project.name) {
+                        let cause = format!(
+                            "{} holds project {} too; only the newer manifest is current",
+                            other.display(),
+                            project.name
+                        );
+                        source.warn(source.about_file(cause));
+                    }
                     self.projects.push((folder, project));
                     vec![claim]
                 }));

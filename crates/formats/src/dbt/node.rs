@@ -118,6 +118,10 @@ impl Node<'_> {
     /// goes by its `unique_id`.
     pub fn name(&self, warehouse: &Warehouse) -> Name {
         match self.relation() {
+            // No table has this name, but each deployment has its own, or lineage would cross from one to the other.
+            Some(relation) if self.is_ephemeral() => {
+                warehouse.options.dataset(&format!("dbt:{}", warehouse.namespace), &relation)
+            }
             Some(relation) => warehouse.options.dataset(warehouse.namespace, &relation),
             None => Name::dataset("dbt", &self.unique_id),
         }
@@ -164,7 +168,10 @@ impl Node<'_> {
             builds: resource_type != "source",
             kind,
             role: Some(resource_type.to_owned()),
-            platform: Some(if has_relation { platform::canonical(warehouse.adapter) } else { "dbt" }.to_owned()),
+            platform: Some(
+                if has_relation && !self.is_ephemeral() { platform::canonical(warehouse.adapter) } else { "dbt" }
+                    .to_owned(),
+            ),
             parent: self.package_name.clone().filter(|_| !has_relation),
             description: said(self.description.as_ref()),
             owners: Some(owners),
@@ -176,9 +183,12 @@ impl Node<'_> {
         }
     }
 
+    fn is_ephemeral(&self) -> bool {
+        self.config.as_ref().is_some_and(|config| config.materialized.as_deref() == Some("ephemeral"))
+    }
+
     fn relation(&self) -> Option<String> {
-        let is_ephemeral = self.config.as_ref().is_some_and(|it| it.materialized.as_deref() == Some("ephemeral"));
-        if is_ephemeral || !matches!(self.resource_type(), "model" | "seed" | "snapshot" | "source") {
+        if !matches!(self.resource_type(), "model" | "seed" | "snapshot" | "source") {
             return None;
         }
         let table = said(self.alias.as_ref()).or_else(|| said(self.identifier.as_ref()));

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use model::{Asset, AssetId, Attributes, Context, EdgeKind, Evidence, Kind, Status, Validity, platform, split_name};
+use model::{Asset, AssetId, Attributes, Context, EdgeKind, Evidence, Kind, Status, Validity, platform};
 use serde::{Deserialize, Serialize};
 
 use super::Statement;
@@ -70,18 +70,19 @@ impl Profile {
         let name = spellings.min().map_or_else(|| id.name().into(), |(.., spelling)| spelling.clone());
         let platform = attributes.platform.or_else(|| id.platform().map(str::to_owned));
         let usual_kind = if id.is_job() { Kind::Job } else { platform::usual_kind(platform.as_deref().unwrap_or("")) };
-        let path = Some(split_name(&name).0).filter(|path| !path.is_empty());
-        let asset = Asset {
+        let mut asset = Asset {
             id: id.clone(),
             kind: attributes.kind.unwrap_or(usual_kind),
             role: attributes.role,
             platform,
-            parent: attributes.parent.or_else(|| path.map(str::to_owned)),
+            parent: attributes.parent,
             name,
             owners: attributes.owners.unwrap_or_default(),
             tags: attributes.tags.unwrap_or_default(),
             status: Status::Unknown,
         };
+
+        asset.parent = Some(asset.place_and_leaf().0.to_owned()).filter(|parent| !parent.is_empty());
 
         let mut valid = Validity::default();
         statements.iter().for_each(|statement| valid.unite(&statement.valid));

@@ -107,6 +107,7 @@ fn selectors_follow_dbt() {
         ("source:erp.a", "raw.a"),
         ("source:a", ""),
         ("models/staging", "stg.b"),
+        ("path:./models/staging/", "stg.b"),
         ("staging", "stg.b"),
         ("b.sql", "stg.b"),
         ("", "mart.c mart.d raw.a raw.x raw.y stg.b"),

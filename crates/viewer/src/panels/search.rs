@@ -40,7 +40,11 @@ pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
                 .ok()
                 .and_then(|it| it.assets.into_iter().next());
             if text.try_get_untracked().is_some() {
-                open(Some(best.as_ref().map_or(&words, |asset| asset.id.as_str())), None);
+                match best {
+                    Some(asset) => open(Some(asset.id.as_str()), None),
+                    None if words.contains(' ') => open(None, Some(&words)),
+                    None => open(Some(&words), None),
+                }
             }
         });
     };

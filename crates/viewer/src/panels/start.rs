@@ -11,8 +11,11 @@ use super::{
 };
 
 pub fn view(ui: Ui) -> impl IntoView {
+    // A turn late, since a link or an attribute replaces this screen before it is ever painted.
     let attempt = RwSignal::new(0);
-    let overview = ui.fetch::<Overview>("overview", move || Some(("attempt", attempt.get().to_string())));
+    set_timeout(move || _ = attempt.try_set(1), std::time::Duration::ZERO);
+    let overview =
+        ui.fetch::<Overview>("overview", move || (attempt.get() > 0).then(|| ("attempt", attempt.get().to_string())));
     let body = move || match overview.get() {
         None => view! { <p class="lead" role="status">"Loading…"</p> }.into_any(),
         Some(Err(problem)) => view! {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use model::Direction;
-use scene::{Icon, ViewState};
+use scene::{Icon, Verb, ViewState};
 
 use super::{
     Ui,
@@ -18,7 +18,7 @@ pub fn view(ui: Ui) -> AnyView {
         match (state.select, focus) {
             (Some(selector), _) if selector.trim() == "*" => ("Whole estate".to_owned(), selector),
             (Some(selector), _) => (selector.clone(), selector),
-            (None, Some((_, name))) => (model::split_name(&name).1.to_owned(), name),
+            (None, Some((id, label))) => (label, id),
             (None, None) => (state.focus.clone().unwrap_or_default(), state.focus.unwrap_or_default()),
         }
     };
@@ -68,6 +68,8 @@ fn depth(ui: Ui, side: Direction) -> AnyView {
             ui.app().change(|saved| {
                 let hops = hops(&mut saved.view, side);
                 *hops = hops.saturating_add_signed(by);
+                // Asking for more of a side that was collapsed must show some.
+                saved.view.actions.retain(|action| by < 0 || action.verb == Verb::Expand || action.direction != side);
             });
         }
     };

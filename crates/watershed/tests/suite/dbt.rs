@@ -35,6 +35,27 @@ fn a_manifest_joins_the_events_of_its_warehouse() {
 }
 
 #[test]
+fn an_ephemeral_model_does_not_join_two_deployments() {
+    let desk = Desk::new();
+    for (context, namespace) in [("prod/us", "snowflake://us"), ("prod/eu", "snowflake://eu")] {
+        assert!(
+            desk.run(&["import", &example("dbt/shop"), "--db", "db", "--context", context, "--namespace", namespace])
+                .is_ok
+        );
+    }
+    let answer = desk.query(&["+snowflake://us/analytics.marts.orders", "--db", "db"]).to_string();
+    assert!(answer.contains("snowflake://us/raw.erp.orders") && !answer.contains("://eu"));
+}
+
+#[test]
+fn two_manifests_of_one_project_get_a_warning() {
+    let desk = Desk::new();
+    desk.write("a/manifest.json", manifest(2, &[("a", &[])]).to_string())
+        .write("b/manifest.json", manifest(1, &[("b", &[])]).to_string());
+    assert!(desk.run(&["query", "--from", "."]).err.contains("holds project shop too; only the newer"));
+}
+
+#[test]
 fn a_project_folder_is_read_through_its_target_alone() {
     let desk = Desk::new();
     desk.write("shop/dbt_project.yml", "name: shop").write("shop/seeds/links.csv", "source,target\nx,y\n");

@@ -69,12 +69,13 @@ fn only_loopback_host_names_are_answered_and_no_other_origin_may_read() {
 #[test]
 fn a_changed_file_is_reloaded_and_a_broken_one_is_not() {
     let desk = Desk::new();
-    let companion = desk.write("graph.csv", "source,target\na,b").serve(&["serve", "graph.csv"]);
+    let companion =
+        desk.write("other.csv", "source,target\na,b").write("graph.csv", "source,target\nb,c").serve(&["serve", "."]);
     desk.write("graph.csv", "source,tar");
     thread::sleep(Duration::from_millis(800));
-    eventually(&companion, "a>b");
+    eventually(&companion, "a>b b>c");
     desk.write("graph.csv", "source,target\na,c");
-    eventually(&companion, "a>c");
+    eventually(&companion, "a>b a>c");
 }
 
 #[test]

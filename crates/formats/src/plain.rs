@@ -51,6 +51,7 @@ pub fn read_csv(source: &Source, options: &Options) -> Result<Claim, Diagnostic>
     let (mut rows, mut row) = (reader(header.table, header.separator), csv::StringRecord::new());
     while rows.read_record(&mut row).map_err(|error| source.about_file(error))? {
         let line = header.table[row.position().map_or(0, |it| it.byte() as usize)..].trim_start_matches(['\r', '\n']);
+        reopen_quotes(&mut row, header.separator);
         let [from, to] = header.columns.map(|column| cell(row.get(column).unwrap_or_default()));
         if row.iter().all(|field| cell(field).is_empty()) || Header::columns(&row).is_some() {
             continue;
@@ -85,7 +86,8 @@ impl<'a> Header<'a> {
         let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(HEADER_LINES);
         lines.find_map(|line| {
             b",;\t|".iter().find_map(|&separator| {
-                let row = reader(line, separator).into_records().next()?.ok()?;
+                let mut row = reader(line, separator).into_records().next()?.ok()?;
+                reopen_quotes(&mut row, separator);
                 let table = &text[line.as_ptr() as usize - text.as_ptr() as usize..];
                 Some(Self { table, separator, columns: Self::columns(&row)?, width: row.len() })
             })
@@ -102,11 +104,19 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-/// A quote after `, ` does not open a field for the CSV reader, so it is still there.
+/// People type `a, "b, c"`, but a quote after a space does not open a field for the CSV reader.
+fn reopen_quotes(row: &mut csv::StringRecord, separator: u8) {
+    let opens_late = |field: &str| field.starts_with(' ') && cell(field).starts_with('"');
+    if let Some(first) = row.iter().position(opens_late) {
+        let fields = row.iter().skip(first).map(|field| if opens_late(field) { field.trim_start() } else { field });
+        let rest = fields.collect::<Vec<_>>().join(&char::from(separator).to_string());
+        row.truncate(first);
+        reader(&rest, separator).into_records().flatten().for_each(|fields| row.extend(&fields));
+    }
+}
+
 fn cell(field: &str) -> &str {
-    let bare = field.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}');
-    let quoted = bare.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    quoted.filter(|inner| field.starts_with(' ') && !inner.contains('"')).unwrap_or(bare)
+    field.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}')
 }
 
 #[derive(Deserialize)]

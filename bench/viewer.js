@@ -38,43 +38,31 @@ async function open(browser, url) {
   }
 }
 
-/** Wraps every callback of the page, so that a frame's time includes the input that led to it. */
-function startTiming() {
-  const element = document.querySelector("watershed-lineage") ?? document.body;
-  const timing = (window.timing = { frames: [], stamps: [], input: 0 });
-  const request = (window.plainRequest ??= window.requestAnimationFrame);
-  window.requestAnimationFrame = (draw) =>
-    request((stamp) => {
-      const started = performance.now();
-      draw(stamp);
-      timing.frames.push(performance.now() - started + timing.input);
-      timing.stamps.push(stamp);
-      timing.input = 0;
-    });
-  let entered;
-  element.onpointermove = () => (timing.input += performance.now() - entered);
-  element.addEventListener("pointermove", () => (entered = performance.now()), { capture: true });
-}
-
-/** Drags round an ellipse that is large enough to leave the geometry that is on the GPU. */
+/**
+ * Drags round an ellipse that is large enough to leave the geometry that is on the GPU. A frame's work is its callback
+ * and the input events that led to it. A software rasteriser takes the core from under them, so their CPU time is
+ * given beside the clock's.
+ */
 async function pan({ page }) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable");
-  const threadMs = async () => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return metrics.find((metric) => metric.name === "ThreadTime").value * 1000;
-  };
   const spot = (step) => [640 + 500 * Math.cos(step / 12), 400 + 280 * Math.sin(step / 12)];
   await page.mouse.move(...spot(0));
   await page.mouse.down();
-  await page.evaluate(startTiming);
-  const before = await threadMs();
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
   for (let step = 1; step <= PAN_STEPS; step++) await page.mouse.move(...spot(step));
-  const cpuMs = (await threadMs()) - before;
-  const { frames, stamps } = await page.evaluate(() => window.timing);
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
   await page.mouse.up();
-  const fps = (1000 * (stamps.length - 1)) / (stamps.at(-1) - stamps[0]);
-  return [median(frames).toFixed(1), mean(frames).toFixed(2), (cpuMs / frames.length).toFixed(2), fps.toFixed(0)];
+  const work = traceEvents.filter(({ name }) => name === "EventDispatch" || name === "FireAnimationFrame");
+  const frames = [];
+  let [cpu, clock] = [0, 0];
+  for (const { name, ts, dur = 0, tdur = dur } of work.sort((a, b) => a.ts - b.ts)) {
+    [cpu, clock] = [cpu + tdur / 1000, clock + dur / 1000];
+    if (name === "EventDispatch") continue;
+    frames.push({ cpu, clock, ts });
+    [cpu, clock] = [0, 0];
+  }
+  const fps = (1e6 * (frames.length - 1)) / (frames.at(-1).ts - frames[0].ts);
+  const [cpus, clocks] = ["cpu", "clock"].map((kind) => frames.map((frame) => frame[kind]));
+  return [...[median(cpus), mean(cpus), mean(clocks)].map((ms) => ms.toFixed(2)), fps.toFixed(0)];
 }
 
 /** Zooms in on the card with the most others near it, until cards are at full size. */
@@ -148,4 +136,4 @@ for (const [name, command] of cases) {
 }
 await browser.close();
 printTable(["Graph", "Cards", "Layout ms", "Open ms", "Draw calls"], openings);
-printTable(["Panning", "Zoom", "Work ms, median", "Work ms, mean", "Thread CPU ms", "Frames a second"], pans);
+printTable(["Panning", "Zoom", "CPU ms, median", "CPU ms, mean", "Clock ms, mean", "Frames a second"], pans);

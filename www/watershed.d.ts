@@ -37,8 +37,8 @@ export interface Card {
   height: number;
   /** It stands for a hub's folded neighbours. */
   overflow: boolean;
-  /** The counts on its handles. */
-  unshown: Record<Direction, number>;
+  /** The counts on its handles. Null if they are not known, and then a gap says why. */
+  unshown: Record<Direction, number> | null;
 }
 
 export interface Inspection {

@@ -87,12 +87,12 @@ onmessage = async ({ data: { module, answer, state }, ports: [reply] }) => {
     composer ??= wasm_bindgen({ module_or_path: module }).then(() => new wasm_bindgen.Composer());
     const ready = await composer;
     if (!reply) return wasm_bindgen.Composer.rehearse();
-    if (answer) ready.setAnswer(answer);
+    if (answer) ready.setAnswer(answer, state);
     const started = performance.now();
     const scene = ready.compose(state);
     reply.postMessage({ scene, layoutMs: performance.now() - started }, [scene.buffer]);
   } catch (error) {
-    reply?.postMessage({ error: "the layout failed: " + error.message });
+    reply?.postMessage({ error: (error.name === "Error" ? "" : "the layout failed: ") + error.message });
   }
 };`;
 

@@ -46,7 +46,12 @@ impl Graph {
 
 pub fn read_csv(source: &Source, options: &Options) -> Result<Claim, Diagnostic> {
     let not_lineage = "this is not a dbt artifact, OpenLineage, or a CSV whose header has `source` and `target`";
-    let header = Header::find(source.text()).ok_or_else(|| source.about_file(not_lineage))?;
+    let header = Header::find(source.text()).ok_or_else(|| {
+        match source.text().lines().take(HEADER_LINES).find(|line| line.starts_with(['{', '['])) {
+            Some(json) => source.at(json, "JSON starts here, after text that is not JSON; remove that"),
+            None => source.about_file(not_lineage),
+        }
+    })?;
     let (mut graph, blank) = (Graph::new(source, options), Arc::new(Attributes::default()));
     let (mut rows, mut row) = (reader(header.table, header.separator), csv::StringRecord::new());
     while rows.read_record(&mut row).map_err(|error| source.about_file(error))? {

@@ -79,12 +79,15 @@ impl Criterion {
             (_, None) => value.replace("**", "*"),
         };
         let pattern = Pattern::new(bare_path(&pattern)).map_err(|error| format!("{value}: {}", error.msg))?;
-        let statuses = Status::ALL.map(Status::as_str);
+        let criterion = Self::Field(field.unwrap_or(Field::Name), pattern);
         // An empty answer to `status:failed` would read as an all-clear.
-        if field == Some(Field::Status) && !statuses.iter().any(|status| pattern.matches_with(status, ANY_CASE)) {
-            return Err(format!("\"{value}\" is not a status; these are: {}", statuses.join(", ")));
+        if !Status::ALL.into_iter().any(|status| criterion.allows(status)) {
+            return Err(format!(
+                "\"{value}\" is not a status; these are: {}",
+                Status::ALL.map(Status::as_str).join(", ")
+            ));
         }
-        Ok(Self::Field(field.unwrap_or(Field::Name), pattern))
+        Ok(criterion)
     }
 
     /// What dbt takes a bare word for when it is no asset's name: a folder, a file or the start of an fqn.
@@ -104,6 +107,24 @@ impl Criterion {
         let looks_like_one = word != "job" && !value.starts_with('/') && !word.contains([' ', '/']);
         let known = || METHODS.iter().map(|method| method.0).collect::<Vec<_>>().join(", ");
         looks_like_one.then(|| format!("\"{word}\" is not a method; these are: {}", known()))
+    }
+
+    /// Text that whatever matches must hold, in some letter case. A store can narrow its scan by it.
+    pub fn literal(&self) -> &str {
+        match self {
+            Self::Everything => "",
+            Self::Name(name) => name.trim(),
+            Self::Field(_, pattern) => {
+                let pattern = pattern.as_str();
+                let before_a_class = &pattern[..pattern.find('[').unwrap_or(pattern.len())];
+                before_a_class.split(['*', '?']).max_by_key(|run| run.len()).unwrap_or_default()
+            }
+        }
+    }
+
+    /// Whether an asset with this status can meet it.
+    pub fn allows(&self, status: Status) -> bool {
+        !matches!(self, Self::Field(Field::Status, pattern) if !pattern.matches_with(status.as_str(), ANY_CASE))
     }
 }
 

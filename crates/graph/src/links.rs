@@ -1,42 +1,42 @@
-//! Edges in memory, and the one walk over them. Promise: a walk costs what it reaches, and where it is cut does not
-//! depend on the order in which edges were added.
+//! Edges in memory: all of an estate's, or those that another store fetched for one read.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
-use model::{AssetId, Direction, Edge, EdgeKind, Time, Validity};
+use foldhash::{HashMap, HashSet};
+use model::{AssetId, Direction, Edge, EdgeKind, Sides, Time, Validity};
 
 use crate::fold::Link;
-
-/// One walk: at most `hops` steps one way from the seeds, and at most `cap` assets besides them.
-#[derive(Clone, Debug)]
-pub struct Reach {
-    pub seeds: Vec<AssetId>,
-    pub direction: Direction,
-    pub hops: u32,
-    pub cap: usize,
-}
 
 /// An asset's position in one [`Links`].
 pub(crate) type Slot = u32;
 
-/// Assets with their hops from the nearest seed.
-pub(crate) type Reached = HashMap<Slot, u32>;
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Links {
     slots: HashMap<AssetId, Slot>,
     assets: Vec<Ends>,
+    /// Those whose edges may be out of date.
+    pending: HashSet<Slot>,
 }
 
+/// An asset as another store has it, at the moment asked about.
+pub struct Fetched {
+    pub id: AssetId,
+    /// Those that were fetched too, each by its position and once, with the edge's kind and job.
+    pub parents: Vec<(u32, EdgeKind, Option<AssetId>)>,
+    /// All its neighbours, fetched or not.
+    pub degree: Sides<u32>,
+}
+
+#[derive(Clone)]
 struct Ends {
     id: AssetId,
     /// Sorted by slot.
     parents: Box<[Parent]>,
     /// Sorted by slot, each with whether the edge is live. The rest of the edge is in the child's `parents`.
     children: Vec<(Slot, bool)>,
+    /// Neighbours that are in neither list.
+    unlisted: Sides<u32>,
 }
 
+#[derive(Clone, PartialEq)]
 struct Parent {
     slot: Slot,
     live: bool,
@@ -52,28 +52,89 @@ impl Parent {
 }
 
 impl Links {
-    /// Replaces all edges into an asset, adding the assets that are new.
-    pub fn set_parents(&mut self, id: &AssetId, links: Vec<Link>) {
-        let child = self.intern(id);
+    /// No two of the assets may have one id.
+    pub fn from_fetched(fetched: Vec<Fetched>) -> Self {
+        let mut links = Self::default();
+        links.reserve(fetched.len());
+        for asset in &fetched {
+            let slot = links.intern(&asset.id);
+            links.assets[slot as usize].unlisted = asset.degree;
+        }
+        for (child, asset) in (0..).zip(fetched) {
+            let parents = asset.parents.into_iter().map(|(slot, kind, via)| {
+                let via = via.map(|via| links.intern(&via));
+                Parent { slot, live: true, kind, via, valid: Validity::always() }
+            });
+            let parents = parents.collect();
+            links.replace_parents(child, parents, |_| ());
+        }
+        // A store without snapshots can count before a write and list after it.
+        for Ends { parents, children, unlisted, .. } in &mut links.assets {
+            unlisted.upstream = unlisted.upstream.saturating_sub(parents.len() as u32);
+            unlisted.downstream = unlisted.downstream.saturating_sub(children.len() as u32);
+        }
+        links
+    }
+
+    /// Says that an asset's edges are on their way to the store, which may not have the asset at all yet.
+    pub fn mark_pending(&mut self, id: &AssetId) {
+        let slot = self.intern(id);
+        self.pending.insert(slot);
+    }
+
+    pub fn contains(&self, id: &AssetId) -> bool {
+        self.slots.contains_key(id)
+    }
+
+    pub(crate) fn reserve(&mut self, assets: usize) {
+        self.slots.reserve(assets);
+        self.assets.reserve(assets);
+    }
+
+    /// Replaces all edges into an asset. `changed` hears of both ends of each edge that is not as it was.
+    pub(crate) fn set_parents(&mut self, child: Slot, links: Vec<Link>, changed: impl FnMut(Slot)) {
         let parents = links.into_iter().map(|Link { from, kind, via, valid }| {
             let (slot, via) = (self.intern(&from), via.map(|via| self.intern(&via)));
             Parent { slot, live: valid.holds(None), kind, via, valid }
         });
-        let mut parents: Box<[Parent]> = parents.collect();
+        let parents = parents.collect();
+        self.replace_parents(child, parents, changed);
+    }
+
+    pub(crate) fn set_unlisted(&mut self, slot: Slot, unlisted: Sides<u32>) {
+        self.assets[slot as usize].unlisted = unlisted;
+    }
+
+    fn replace_parents(&mut self, child: Slot, mut parents: Box<[Parent]>, mut changed: impl FnMut(Slot)) {
         parents.sort_unstable_by_key(|parent| parent.slot);
-        for old in std::mem::take(&mut self.assets[child as usize].parents) {
-            if parents.binary_search_by_key(&old.slot, |parent| parent.slot).is_err() {
-                self.assets[old.slot as usize].children.retain(|other| other.0 != child);
-            }
+        let before = std::mem::take(&mut self.assets[child as usize].parents);
+        let place = |among: &[Parent], one: &Parent| among.binary_search_by_key(&one.slot, |other| other.slot);
+        for gone in before.iter().filter(|old| place(&parents, old).is_err()) {
+            self.assets[gone.slot as usize].children.retain(|other| other.0 != child);
+            [gone.slot, child].into_iter().for_each(&mut changed);
         }
-        for parent in &parents {
+        for parent in parents.iter().filter(|new| !place(&before, new).is_ok_and(|at| before[at] == **new)) {
             let children = &mut self.assets[parent.slot as usize].children;
             match children.binary_search_by_key(&child, |other| other.0) {
                 Ok(at) => children[at].1 = parent.live,
                 Err(at) => children.insert(at, (child, parent.live)),
             }
+            [parent.slot, child].into_iter().for_each(&mut changed);
         }
         self.assets[child as usize].parents = parents;
+    }
+
+    pub(crate) fn is_pending(&self, slot: Slot) -> bool {
+        self.pending.contains(&slot)
+    }
+
+    pub(crate) fn unlisted(&self, slot: Slot) -> Sides<u32> {
+        self.assets[slot as usize].unlisted
+    }
+
+    /// All of an asset's neighbours, listed or not.
+    pub(crate) fn degree(&self, slot: Slot, at: Option<Time>) -> Sides<u32> {
+        Sides::from_fn(|side| self.neighbours(slot, side, at).count() as u32 + self.unlisted(slot)[side])
     }
 
     pub(crate) fn slot(&self, id: &str) -> Option<Slot> {
@@ -113,37 +174,11 @@ impl Links {
         })
     }
 
-    /// Breadth first. Also says whether the cap cut it; then only the last level is partial, and keeps its first ids.
-    pub(crate) fn walk(&self, reach: &Reach, at: Option<Time>) -> (Reached, bool) {
-        let mut level: Vec<Slot> = reach.seeds.iter().filter_map(|seed| self.slot(seed.as_str())).collect();
-        let mut reached: Reached = level.iter().map(|&seed| (seed, 0)).collect();
-        let (mut room, mut next) = (reach.cap, Vec::new());
-        for hops in 1..=reach.hops {
-            for slot in level.drain(..).flat_map(|slot| self.neighbours(slot, reach.direction, at)) {
-                if let Entry::Vacant(entry) = reached.entry(slot) {
-                    entry.insert(hops);
-                    next.push(slot);
-                }
-            }
-            if next.is_empty() {
-                break;
-            }
-            if next.len() > room {
-                next.select_nth_unstable_by_key(room, |&slot| self.id(slot));
-                next[room..].iter().for_each(|slot| _ = reached.remove(slot));
-                return (reached, true);
-            }
-            room -= next.len();
-            std::mem::swap(&mut level, &mut next);
-        }
-        (reached, false)
-    }
-
     pub(crate) fn intern(&mut self, id: &AssetId) -> Slot {
         self.slot(id.as_str()).unwrap_or_else(|| {
-            let slot = self.assets.len() as Slot;
+            let (slot, unlisted) = (self.assets.len() as Slot, Sides::default());
             self.slots.insert(id.clone(), slot);
-            self.assets.push(Ends { id: id.clone(), parents: Box::default(), children: Vec::new() });
+            self.assets.push(Ends { id: id.clone(), parents: Box::default(), children: Vec::new(), unlisted });
             slot
         })
     }

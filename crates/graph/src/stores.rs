@@ -1,8 +1,8 @@
 //! What a store must do. Stores fetch and keep; every decision is made in this crate.
 
-use std::{borrow::Borrow, sync::Arc};
+use std::{borrow::Cow, sync::Arc};
 
-use model::{Asset, AssetId, Claim, Gap, Moment, Scope, Time};
+use model::{Asset, AssetId, Claim, Details, Gap, Lack, Matches, Moment, Overview, Scope, Sides, Time};
 
 use crate::{
     Criterion, Links, Reach,
@@ -16,19 +16,26 @@ pub struct StoreError {
     pub cause: String,
     /// The time-out that fired, if that is the cause.
     pub timeout_ms: Option<u64>,
+    /// It may end with nothing mended, as when a server restarts.
+    pub is_passing: bool,
 }
 
-impl From<StoreError> for Gap {
-    fn from(error: StoreError) -> Self {
-        Self::Unavailable { store: error.store, timeout_ms: error.timeout_ms }
+impl StoreError {
+    pub fn lasting(store: &str, cause: impl ToString) -> Self {
+        Self { store: store.to_owned(), cause: cause.to_string(), timeout_ms: None, is_passing: false }
+    }
+
+    pub(crate) fn into_gap(self, lacks: Lack) -> Gap {
+        Gap::Unavailable { lacks, store: self.store, cause: self.cause, timeout_ms: self.timeout_ms }
     }
 }
 
 /// Owns the edges.
 #[expect(async_fn_in_trait, reason = "callers name the store's type, so they can see whether its futures are Send")]
 pub trait Topology {
-    /// Links that hold every seed, and at least all that the reaches reach with all of their neighbours.
-    async fn around(&self, reaches: &[Reach], at: Option<Time>) -> Result<impl Borrow<Links>, StoreError>;
+    /// Links that hold every seed, and what each reach reaches: its whole first hop at least, and past its cap if it
+    /// has more. A store that stops short is asked again from where it stopped.
+    async fn around(&self, reaches: &[Reach], at: Option<Time>) -> Result<Cow<'_, Links>, StoreError>;
 }
 
 /// Owns the attributes.
@@ -42,6 +49,22 @@ pub trait Catalog {
 
     /// A few assets whose names are close to one that matched nothing.
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError>;
+
+    /// The assets with every word of `text` in a name or their parent's. Of equal matches the best connected lead.
+    async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError>;
+
+    async fn overview(&self, moment: &Moment) -> Result<Overview, StoreError>;
+
+    /// All that is known of an asset that `find` gave, and of its edges to these neighbours.
+    async fn dossier(
+        &self,
+        id: &AssetId,
+        neighbours: Sides<Vec<Asset>>,
+        moment: &Moment,
+    ) -> Result<Details, StoreError>;
+
+    /// Whether it can be asked about a past moment.
+    fn keeps_history(&self) -> bool;
 }
 
 /// The claims, and what the fold has made of them so far.

@@ -27,8 +27,8 @@ pub struct Node {
     pub asset: Asset,
     /// Hops from the nearest seed. Null for an asset that only an expansion brought in.
     pub hops: Option<u32>,
-    /// Its neighbours that are not in the answer.
-    pub hidden: Sides<u32>,
+    /// Its neighbours that are not in the answer. Null if that is not known, and then a gap says why.
+    pub hidden: Option<Sides<u32>>,
 }
 
 /// One value for each direction.
@@ -96,10 +96,13 @@ pub enum Gap {
         limit: usize,
     },
     Unavailable {
+        lacks: Lack,
         store: String,
+        cause: String,
+        /// The time-out that fired, if one did.
         timeout_ms: Option<u64>,
     },
-    /// One store knows these assets, and the other has yet to hear of them.
+    /// One store has news of these assets that the other has yet to hear.
     Pending {
         assets: Vec<AssetId>,
     },
@@ -121,6 +124,22 @@ pub enum Stage {
     Estate,
 }
 
+/// What a store that is down would have given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Lack {
+    Lineage,
+    Attributes,
+}
+
+impl Gap {
+    /// Whether asking again may close it.
+    pub fn is_passing(&self) -> bool {
+        matches!(self, Self::Unavailable { .. } | Self::Pending { .. })
+    }
+}
+
 impl fmt::Display for Gap {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -128,9 +147,11 @@ impl fmt::Display for Gap {
             Self::Capped { stage: Stage::Upstream, limit } => write!(out, "Upstream was cut at {limit} assets"),
             Self::Capped { stage: Stage::Downstream, limit } => write!(out, "Downstream was cut at {limit} assets"),
             Self::Capped { stage: Stage::Estate, limit } => write!(out, "The answer was cut at {limit} assets"),
-            Self::Unavailable { store, timeout_ms: None } => write!(out, "The {store} is unavailable"),
-            Self::Unavailable { store, timeout_ms: Some(ms) } => write!(out, "The {store} did not answer in {ms} ms"),
-            Self::Pending { assets } => write!(out, "Details are pending for {} of the assets", assets.len()),
+            Self::Unavailable { lacks, store, cause, .. } => {
+                let what = if *lacks == Lack::Lineage { "Lineage is" } else { "Attributes are" };
+                write!(out, "{what} unavailable. {store}: {cause}")
+            }
+            Self::Pending { assets } => write!(out, "Changes are still arriving for {} of the assets", assets.len()),
             Self::Restricted { count } => write!(out, "Access is restricted to {count} more"),
             Self::NoColumnLineage { assets } => write!(out, "No column lineage for {} of the assets", assets.len()),
         }
@@ -143,8 +164,12 @@ impl fmt::Display for Gap {
 pub struct Refusal(Gap);
 
 impl Answer {
+    pub fn outage(&self) -> Option<&Gap> {
+        self.gaps.iter().find(|gap| matches!(gap, Gap::Unavailable { .. }))
+    }
+
     pub fn check_exportable(&self) -> Result<(), Refusal> {
-        let blocks = |gap: &&Gap| matches!(gap, Gap::Capped { .. } | Gap::Unavailable { .. } | Gap::Pending { .. });
+        let blocks = |gap: &&Gap| gap.is_passing() || matches!(gap, Gap::Capped { .. });
         self.gaps.iter().find(blocks).map_or(Ok(()), |gap| Err(Refusal(gap.clone())))
     }
 }

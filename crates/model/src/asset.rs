@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{AssetId, Status};
 
+/// Short text that many assets share. It is held inline, so a million of them cost no allocations.
+pub type Word = smol_str::SmolStr;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -69,12 +72,17 @@ pub struct Asset {
     pub name: Arc<str>,
     pub kind: Kind,
     /// The producer's own word for it, such as dbt's `seed`.
-    pub role: Option<String>,
-    pub platform: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub role: Option<Word>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub platform: Option<Word>,
     /// What holds it: a task's DAG, a table's schema.
-    pub parent: Option<String>,
-    pub owners: Vec<String>,
-    pub tags: Vec<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
+    pub parent: Option<Word>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<String>))]
+    pub owners: Arc<[Word]>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<String>))]
+    pub tags: Arc<[Word]>,
     pub status: Status,
 }
 
@@ -82,7 +90,7 @@ impl Asset {
     /// An asset that an edge names but that no catalog describes.
     pub fn unresolved(id: AssetId) -> Self {
         let (name, kind) = (id.name().into(), if id.is_job() { Kind::Job } else { Kind::Table });
-        let role = Some("unresolved".to_owned());
+        let role = Some("unresolved".into());
         Self {
             id,
             name,
@@ -90,8 +98,8 @@ impl Asset {
             role,
             platform: None,
             parent: None,
-            owners: vec![],
-            tags: vec![],
+            owners: Arc::default(),
+            tags: Arc::default(),
             status: Status::Unknown,
         }
     }

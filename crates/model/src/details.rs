@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Asset, AssetId, Column, Evidence, Kind, Sides, Time};
+use crate::{Asset, AssetId, Column, Evidence, Gap, Kind, Sides, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -21,6 +21,24 @@ pub struct Details {
     pub counts: Sides<BTreeMap<Kind, u32>>,
     /// The first direct neighbours, gravest status first.
     pub neighbours: Sides<Vec<Neighbour>>,
+    /// Why the neighbours may not be all that there are.
+    pub gaps: Vec<Gap>,
+}
+
+impl Details {
+    pub fn bare(asset: Asset) -> Self {
+        Self {
+            asset,
+            aliases: Vec::new(),
+            description: None,
+            columns: Vec::new(),
+            properties: BTreeMap::new(),
+            evidence: Vec::new(),
+            counts: Sides::default(),
+            neighbours: Sides::default(),
+            gaps: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

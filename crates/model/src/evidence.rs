@@ -1,15 +1,15 @@
 //! Results of runs and checks, and the status that they add up to. Promise: no evidence is "unknown", never "healthy".
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Time;
+use crate::{Time, Word};
 
 /// Where something ran, from the general to the particular: `prod/aws/me-central-1`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
-pub struct Context(Arc<str>);
+pub struct Context(Word);
 
 impl Context {
     /// An empty label means production.
@@ -116,6 +116,18 @@ pub enum Status {
 impl Status {
     pub const ALL: [Self; 6] =
         [Self::Unknown, Self::Healthy, Self::Running, Self::Skipped, Self::Warning, Self::Failing];
+
+    /// What other tools call it, in lower case.
+    pub fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Unknown => &["unknown"],
+            Self::Healthy => &["healthy", "ok", "success", "succeeded", "pass", "passed", "complete", "completed"],
+            Self::Running => &["running", "started"],
+            Self::Skipped => &["skipped"],
+            Self::Warning => &["warning", "warn", "stale", "degraded", "aborted"],
+            Self::Failing => &["failing", "fail", "failed", "failure", "error", "broken"],
+        }
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {

@@ -11,8 +11,8 @@ mod query;
 mod time;
 mod validity;
 
-pub use answer::{Answer, Edge, EdgeKind, Gap, Node, Refusal, Sides, Stage};
-pub use asset::{Asset, Attributes, Column, Kind, split_name};
+pub use answer::{Answer, Edge, EdgeKind, Gap, Lack, Node, Refusal, Sides, Stage};
+pub use asset::{Asset, Attributes, Column, Kind, Word, split_name};
 pub use claim::{Basis, Claim, Flow, Mention, Run, Scope};
 pub use details::{Details, Matches, Neighbour, Overview, Problem, Witness};
 pub use evidence::{Context, Evidence, EvidenceKind, Outcome, Status};

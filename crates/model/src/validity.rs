@@ -1,6 +1,7 @@
 //! When something held. Promise: equal sets of instants are equal values.
 
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
 use crate::Time;
 
@@ -9,9 +10,18 @@ const OPEN: Time = Time::from_micros(i64::MAX);
 
 /// Half-open intervals, sorted, with a gap between any two.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Validity(Vec<(Time, Time)>);
+pub struct Validity(SmallVec<[(Time, Time); 1]>);
 
 impl Validity {
+    pub fn always() -> Self {
+        Self(smallvec![(Time::from_micros(i64::MIN), OPEN)])
+    }
+
+    /// Each start and end, in order. It holds at a moment if an odd number of them have passed.
+    pub fn changes(&self) -> impl Iterator<Item = Time> {
+        self.0.iter().flat_map(|&(from, until)| [from, until]).filter(|&time| time != OPEN)
+    }
+
     /// Adds `from..until`, where no `until` means that it still holds.
     pub fn add(&mut self, mut from: Time, until: Option<Time>) {
         let mut until = until.unwrap_or(OPEN);
@@ -23,11 +33,9 @@ impl Validity {
         if first < last {
             from = from.min(self.0[first].0);
             until = until.max(self.0[last - 1].1);
-        } else if self.0.is_empty() {
-            // Nearly all validities stay one interval long, and a Vec's first growth is to four.
-            self.0.reserve_exact(1);
         }
-        self.0.splice(first..last, [(from, until)]);
+        self.0.drain(first..last);
+        self.0.insert(first, (from, until));
     }
 
     pub fn unite(&mut self, other: &Self) {
@@ -38,7 +46,8 @@ impl Validity {
 
     /// Ends the interval that still holds, if there is one.
     pub fn end(&mut self, at: Time) {
-        if let Some((from, _)) = self.0.pop_if(|span| span.1 == OPEN) {
+        if let Some(&(from, OPEN)) = self.0.last() {
+            self.0.pop();
             self.add(from, Some(at));
         }
     }
@@ -78,6 +87,7 @@ mod tests {
             for at in 0..31 {
                 let expected = spans.iter().any(|&(from, until)| from <= at && until.is_none_or(|until| at < until));
                 prop_assert_eq!(validity.holds(Some(Time::from_micros(at))), expected);
+                prop_assert_eq!(validity.changes().filter(|time| time.micros() <= at).count() % 2 == 1, expected);
             }
         }
     }

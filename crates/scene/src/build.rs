@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use layout::{End, Path, Route};
-use model::{Asset, Direction, EdgeKind, Sides};
+use model::{Asset, Direction, EdgeKind, Gap, Sides};
 
 use crate::{
     Icon, Ink,
@@ -44,7 +44,8 @@ pub fn scene(outline: &Outline, view: &View, step: &Step) -> Scene {
             mark: Icon::for_asset(asset),
             status: lens.status_icon(asset),
             unshown: Sides::from_fn(|side| view.unshown(outline, at, side)),
-            has_unfetched: Sides::from_fn(|side| hidden[side] > 0),
+            has_unfetched: Sides::from_fn(|side| hidden.is_none_or(|hidden| hidden[side] > 0)),
+            is_uncertain: hidden.is_none(),
             collapsible: view.opened[at as usize],
             ..Card::default()
         };
@@ -70,6 +71,7 @@ pub fn scene(outline: &Outline, view: &View, step: &Step) -> Scene {
         cycles: (cycles.len() + scene.cards.iter().filter(|card| card.feeds_itself).count()) as u32,
         stubs: step.layout.routes.iter().filter(|route| route.path == Path::Stubs).count() as u32,
         gaps: outline.answer.gaps.iter().map(ToString::to_string).collect(),
+        is_passing: outline.answer.gaps.iter().any(Gap::is_passing),
     };
     scene.index();
     scene.parts = parts(&scene, step, &places);

@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 use layout::{Block, Layout, Place};
-use model::{Answer, AssetId, Direction, Kind};
+use model::{Answer, AssetId, Direction, Gap, Kind};
 
 use crate::{Action, Scene, ViewState, build, outline::Outline, scene::Shape, view::View};
 
@@ -36,8 +36,18 @@ impl Default for Composer {
 }
 
 impl Composer {
-    pub fn set_answer(&mut self, answer: Answer) {
+    /// Refuses an outage as the answer to an action, so that the picture stays and the action can be taken back.
+    pub fn set_answer(&mut self, answer: Answer, state: &ViewState) -> Result<(), Gap> {
+        let is_action = self.history.as_ref().is_some_and(|(earlier, _)| state.continues(earlier) && state != earlier);
+        if let Some(outage) = answer.outage().filter(|_| is_action) {
+            return Err(outage.clone());
+        }
+        // What was missing is not a step from the last picture, and a link would lay it out afresh.
+        if self.outline.answer.gaps.iter().any(Gap::is_passing) {
+            self.history.iter_mut().for_each(|(earlier, _)| *earlier = ViewState::default());
+        }
         self.outline = Outline::new(answer);
+        Ok(())
     }
 
     pub fn compose(&mut self, state: &ViewState) -> Scene {

@@ -47,7 +47,7 @@ impl Outline {
 
     /// Counts neighbours outside the answer too.
     pub fn degree(&self, asset: u32) -> usize {
-        let hidden = self.answer.assets[asset as usize].hidden;
+        let hidden = self.answer.assets[asset as usize].hidden.unwrap_or_default();
         Direction::BOTH.iter().map(|&side| self.neighbours[side][asset as usize].len() + hidden[side] as usize).sum()
     }
 

@@ -48,6 +48,8 @@ pub struct Card {
     /// Neighbours without a card, and whether the answer lacks any of them.
     pub unshown: Sides<u32>,
     pub has_unfetched: Sides<bool>,
+    /// Its neighbours are not known, which must not look like having none.
+    pub is_uncertain: bool,
     pub collapsible: Sides<bool>,
     pub in_cycle: bool,
     pub feeds_itself: bool,
@@ -116,9 +118,11 @@ pub struct Summary {
     pub cycles: u32,
     pub stubs: u32,
     pub gaps: Vec<String>,
+    /// Asking again may close one of the gaps.
+    pub is_passing: bool,
 }
 
-/// The button on one side of a card: it expands if it has a count, and otherwise collapses.
+/// The button on one side of a card: it asks again if it says "?", expands if it has a count, and else collapses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Handle {
     pub rect: Rect,
@@ -177,6 +181,7 @@ impl Card {
         const HEIGHT: f64 = 18.0;
         const OVERLAP: f64 = 5.0;
         let count = (self.unshown[direction] > 0).then(|| label::brief_count(self.unshown[direction]));
+        let count = if self.is_uncertain { Some("?".to_owned()) } else { count };
         let width = count.as_ref().map_or(HEIGHT, |count| 11.0 + 6.5 * count.len() as f64);
         let outward = if direction == Direction::Upstream { -1.0 } else { 1.0 };
         let centre = self.centre() + dvec2(outward * ((f64::from(self.width) + width) / 2.0 - OVERLAP), 0.0);

@@ -79,7 +79,7 @@ impl View {
 
 fn unshown(shown: &[bool], outline: &Outline, asset: u32, direction: Direction) -> u32 {
     let in_answer = outline.neighbours[direction][asset as usize].iter().filter(|&&other| !shown[other as usize]);
-    in_answer.count() as u32 + outline.answer.assets[asset as usize].hidden[direction]
+    in_answer.count() as u32 + outline.answer.assets[asset as usize].hidden.unwrap_or_default()[direction]
 }
 
 impl<'a> Folder<'a> {

@@ -30,7 +30,7 @@ fn estate(chains: &str) -> Memory {
 
 fn compose(composer: &mut Composer, memory: &Memory, state: &ViewState) -> Scene {
     let (estate, query) = (memory.estate(), Query::from_parameters(&state.query()).unwrap());
-    composer.set_answer(pollster::block_on(graph::read(&query, &estate, &estate)).unwrap());
+    composer.set_answer(pollster::block_on(graph::read(&query, &estate, &estate)).unwrap(), state).unwrap();
     composer.compose(state)
 }
 

@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use graph::{ReadError, StoreError};
+use graph::ReadError;
 use model::{Answer, Details, Matches, Overview, Problem, Query};
 use store::Store;
 use tower_http::{
@@ -60,12 +60,11 @@ pub fn routes(store: Arc<Store>) -> Router {
         (status = 400, description = "A bad parameter or selector", body = Problem),
         (status = 404, description = "No asset has that name; the candidates are near names", body = Problem),
         (status = 409, description = "Several assets have that name; the candidates are those", body = Problem),
+        (status = 503, description = "The store that finds assets is unavailable", body = Problem),
     ),
 )]
 async fn graph_answer(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Answer>, Refused> {
-    let snapshot = store.snapshot().await?;
-    let estate = snapshot.estate();
-    Ok(Json(graph::read(&asked.query, &estate, &estate).await?))
+    Ok(Json(store.answer(&asked.query).await?))
 }
 
 /// One asset in full: its columns, its latest results, and who claims each of its edges.
@@ -78,7 +77,7 @@ async fn graph_answer(State(store): State<Arc<Store>>, asked: Asked) -> Result<J
     ),
 )]
 async fn asset(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Details>, Refused> {
-    Ok(Json(store.snapshot().await?.estate().details(&asked.required("id")?, &asked.query.moment).await?))
+    Ok(Json(store.details(&asked.required("id")?, &asked.query.moment).await?))
 }
 
 /// The assets with every given word in a name, best first.
@@ -87,7 +86,7 @@ async fn asset(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Det
     responses((status = 200, description = "The best 20, and how many there are", body = Matches)),
 )]
 async fn search(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Matches>, Refused> {
-    Ok(Json(store.snapshot().await?.estate().search(&asked.required("q")?, SEARCH_RESULTS, &asked.query.moment)?))
+    Ok(Json(store.search(&asked.required("q")?, SEARCH_RESULTS, &asked.query.moment).await?))
 }
 
 /// The size of the estate, what is failing, and its best-connected assets.
@@ -95,7 +94,7 @@ async fn search(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Ma
     responses((status = 200, description = "The overview", body = Overview)),
 )]
 async fn overview(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Overview>, Refused> {
-    Ok(Json(store.snapshot().await?.estate().overview(&asked.query.moment)?))
+    Ok(Json(store.overview(&asked.query.moment).await?))
 }
 
 #[derive(utoipa::IntoParams)]
@@ -143,18 +142,12 @@ impl Refused {
 impl From<ReadError> for Refused {
     fn from(error: ReadError) -> Self {
         let status = match error {
-            ReadError::Selector(_) => StatusCode::BAD_REQUEST,
+            ReadError::Selector(_) | ReadError::NoHistory => StatusCode::BAD_REQUEST,
             ReadError::Unknown { .. } => StatusCode::NOT_FOUND,
             ReadError::Ambiguous { .. } => StatusCode::CONFLICT,
             ReadError::Store(_) => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, Problem { error: error.to_string(), candidates: error.candidates().to_vec() })
-    }
-}
-
-impl From<StoreError> for Refused {
-    fn from(error: StoreError) -> Self {
-        ReadError::from(error).into()
     }
 }
 

@@ -1,41 +1,69 @@
-//! The embedded store: in memory, or an in-memory index over one SQLite file. Knows no lineage rules and no HTTP.
+//! The stores: memory, one SQLite file, that file with Neo4j as its Topology, or a mapped Neo4j graph. Knows no
+//! lineage rules and no HTTP.
 //!
-//! Promise: a write is all or nothing, and a read sees every write committed before it, by any process.
+//! Promise: a write is all or nothing, and a read sees every write committed before it, by any process, or else says
+//! that it is pending.
 
-mod ledger;
+mod neo4j;
 mod sqlite;
 
-use std::path::Path;
+use std::{path::Path, sync::mpsc};
 
 use graph::{
-    StoreError,
+    Catalog, ReadError, StoreError,
     memory::{Estate, Index, Memory},
 };
-use model::Claim;
+use model::{Answer, Claim, Details, Matches, Moment, Overview, Query};
+use neo4j::{Following, Mapped, Written};
+pub use neo4j::{Mapping, Neo4j, Progress, Settings};
 use sqlite::Database;
 pub use sqlite::Missing;
 use tokio::sync::{RwLock, RwLockReadGuard};
 
 pub struct Store(Backing);
 
+#[expect(clippy::large_enum_variant, reason = "a process has one store")]
 enum Backing {
     Memory(RwLock<Memory>),
-    File(Database, RwLock<Relayed>),
+    File(File, Option<Written>),
+    Mapped(Mapped),
 }
 
-/// An index, and the last row of the outbox that it has taken.
-#[derive(Default)]
-struct Relayed {
-    index: Index,
-    sequence: i64,
+/// A database, and an index that follows its outbox.
+struct File {
+    database: Database,
+    index: RwLock<Index>,
 }
 
-/// Holds writers off while it lives, so keep it for one request.
-pub struct Snapshot<'a>(Held<'a>);
-
-enum Held<'a> {
-    Memory(RwLockReadGuard<'a, Memory>),
-    File(&'a Database, RwLockReadGuard<'a, Relayed>),
+/// Evaluates `$read` with this store's Topology and Catalog, whose types differ from store to store. Writers to the
+/// same process wait until it is done.
+macro_rules! reading {
+    ($store:expr, |$topology:pat_param, $catalog:ident| $read:expr) => {
+        match &$store.0 {
+            Backing::Memory(memory) => {
+                let memory = memory.read().await;
+                let $catalog = &memory.estate();
+                let $topology = $catalog;
+                $read
+            }
+            Backing::File(file, written) => {
+                let index = file.index().await?;
+                let $catalog = &Estate::new(&index, &file.database);
+                if let Some(written) = written {
+                    let $topology = &Following { written, database: &file.database, index: &index };
+                    $read
+                } else {
+                    let $topology = $catalog;
+                    $read
+                }
+            }
+            Backing::Mapped(mapped) => {
+                let $catalog = &mapped.visit().await?;
+                let $topology = $catalog;
+                $read
+            }
+        }
+    };
 }
 
 impl Store {
@@ -44,14 +72,54 @@ impl Store {
     }
 
     pub fn open(path: &Path, missing: Missing) -> Result<Self, StoreError> {
-        Ok(Self(Backing::File(Database::open(path, missing)?, RwLock::default())))
+        Ok(Self(Backing::File(File::open(path, missing)?, None)))
+    }
+
+    /// Writes reach Neo4j only through [`relay`](Self::relay).
+    pub fn over_neo4j(path: &Path, missing: Missing, neo4j: Neo4j) -> Result<Self, StoreError> {
+        Ok(Self(Backing::File(File::open(path, missing)?, Some(Written::new(neo4j)))))
+    }
+
+    pub fn mapped(neo4j: Neo4j, mapping: Mapping) -> Self {
+        Self(Backing::Mapped(Mapped::new(neo4j, mapping)))
+    }
+
+    /// Fails if Neo4j cannot be used as it is set up. Gives warnings.
+    pub async fn check(&self) -> Result<&[String], StoreError> {
+        match &self.0 {
+            Backing::File(file, Some(written)) => written.check(&file.database).await.map(|_| &[][..]),
+            Backing::Mapped(mapped) => mapped.check().await,
+            _ => Ok(&[]),
+        }
+    }
+
+    /// Loads a file's index, which the first read would otherwise wait for.
+    pub async fn warm(&self) -> Result<(), StoreError> {
+        if let Backing::File(file, _) = &self.0 { file.index().await.map(drop) } else { Ok(()) }
+    }
+
+    pub async fn answer(&self, query: &Query) -> Result<Answer, ReadError> {
+        reading!(self, |topology, catalog| graph::read(query, topology, catalog).await)
+    }
+
+    pub async fn details(&self, name: &str, moment: &Moment) -> Result<Details, ReadError> {
+        reading!(self, |topology, catalog| graph::details(name, moment, topology, catalog).await)
+    }
+
+    pub async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, ReadError> {
+        reading!(self, |_, catalog| Ok(graph::as_of(moment, catalog)?.search(text, limit, moment).await?))
+    }
+
+    pub async fn overview(&self, moment: &Moment) -> Result<Overview, ReadError> {
+        reading!(self, |_, catalog| Ok(graph::as_of(moment, catalog)?.overview(moment).await?))
     }
 
     /// Gives the number of claims that were new. Blocks, so call it off the async runtime.
     pub fn add(&self, claims: Vec<Claim>, progress: &mut dyn FnMut(usize, usize)) -> Result<usize, StoreError> {
         match &self.0 {
             Backing::Memory(memory) => Ok(memory.blocking_write().add(claims, progress)),
-            Backing::File(database, _) => database.write(claims, progress),
+            Backing::File(file, _) => file.database.write(claims, progress),
+            Backing::Mapped(_) => Err(StoreError::lasting("a mapped graph", "it is only ever read")),
         }
     }
 
@@ -64,29 +132,60 @@ impl Store {
         Ok(())
     }
 
-    /// Relays the outbox first, which is why the embedded store never has a `pending` gap.
-    pub async fn snapshot(&self) -> Result<Snapshot<'_>, StoreError> {
-        let (database, relayed) = match &self.0 {
-            Backing::Memory(memory) => return Ok(Snapshot(Held::Memory(memory.read().await))),
-            Backing::File(database, relayed) => (database, relayed),
-        };
-        let held = relayed.read().await;
-        if held.sequence == database.last_sequence()? {
-            return Ok(Snapshot(Held::File(database, held)));
-        }
-        drop(held);
-        let mut held = relayed.write().await;
-        let Relayed { index, sequence } = &mut *held;
-        *sequence = database.relay(*sequence, |id, record| index.update(id, record))?;
-        Ok(Snapshot(Held::File(database, held.downgrade())))
+    /// Whether it has an outbox that [`relay`](Self::relay) carries to Neo4j.
+    pub fn relays(&self) -> bool {
+        matches!(self.0, Backing::File(_, Some(_)))
+    }
+
+    /// Returns once Neo4j has every write so far, waiting out any outage. It costs little if there is nothing to send.
+    pub async fn relay(&self, report: &mut impl FnMut(Progress)) -> Result<(), StoreError> {
+        let Backing::File(file, Some(written)) = &self.0 else { return Ok(()) };
+        written.catch_up(&file.database, report).await
+    }
+
+    /// Deletes the graph that Watershed wrote to Neo4j, from whichever file, so that the next relay starts afresh.
+    pub async fn clear_neo4j(&self) -> Result<(), StoreError> {
+        if let Backing::File(_, Some(written)) = &self.0 { written.clear().await } else { Ok(()) }
     }
 }
 
-impl Snapshot<'_> {
-    pub fn estate(&self) -> Estate<'_> {
-        match &self.0 {
-            Held::Memory(memory) => memory.estate(),
-            Held::File(database, relayed) => Estate::new(&relayed.index, *database),
+impl File {
+    fn open(path: &Path, missing: Missing) -> Result<Self, StoreError> {
+        Ok(Self { database: Database::open(path, missing)?, index: RwLock::default() })
+    }
+
+    /// Takes what is new in the outbox first, which is why the embedded store never has a `pending` gap.
+    async fn index(&self) -> Result<RwLockReadGuard<'_, Index>, StoreError> {
+        let index = self.index.read().await;
+        if index.sequence() == self.database.last_sequence()? {
+            return Ok(index);
         }
+        drop(index);
+        let mut index = self.index.write().await;
+        self.follow(&mut index)?;
+        Ok(index.downgrade())
+    }
+
+    /// One thread decodes rows while this one links them.
+    fn follow(&self, index: &mut Index) -> Result<(), StoreError> {
+        const ROWS: usize = 512;
+        let after = index.sequence();
+        if after == 0 {
+            index.reserve(self.database.rows_after(0)?);
+        }
+        let (sender, batches) = mpsc::sync_channel(8);
+        std::thread::scope(|scope| {
+            let decoder = scope.spawn(move || {
+                let mut batch = Vec::with_capacity(ROWS);
+                self.database.outbox(after, |sequence, id, record| {
+                    batch.push((sequence, id, record));
+                    batch.len() < ROWS || sender.send(std::mem::replace(&mut batch, Vec::with_capacity(ROWS))).is_ok()
+                })?;
+                _ = sender.send(batch);
+                Ok(())
+            });
+            batches.into_iter().flatten().for_each(|(sequence, id, record)| index.update(&id, record, sequence));
+            decoder.join().expect("decoding does not panic")
+        })
     }
 }

@@ -8,10 +8,7 @@ use store::{Missing, Store};
 fn ask(store: &Store, at: Option<i64>) -> Answer {
     let mut query = Query::select("*");
     query.moment.at = at.map(Time::from_seconds);
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
-        let snapshot = store.snapshot().await.unwrap();
-        graph::read(&query, &snapshot.estate(), &snapshot.estate()).await.unwrap()
-    })
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(store.answer(&query)).unwrap()
 }
 
 fn add(store: &Store, claim: &Claim) -> usize {

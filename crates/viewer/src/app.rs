@@ -32,6 +32,8 @@ pub struct App {
     pub shown: ArcRwSignal<Option<Shown>>,
     /// With a picture, why the last action was taken back; without, why there is none.
     pub failure: ArcRwSignal<Option<Problem>>,
+    /// Counts the times that the user has asked again, which the panels follow.
+    pub reloads: ArcRwSignal<u32>,
     pub layout_ms: Cell<f64>,
     compose: Function,
     /// The query whose answer the worker holds, or one that has the same answer.
@@ -62,6 +64,7 @@ impl App {
             is_loading: ArcRwSignal::default(),
             shown: ArcRwSignal::default(),
             failure: ArcRwSignal::default(),
+            reloads: ArcRwSignal::default(),
             layout_ms: Cell::default(),
             compose,
             answered: RefCell::default(),
@@ -140,6 +143,7 @@ impl App {
     /// Asks the companion again.
     pub fn reload(self: &Rc<Self>) {
         self.answered.take();
+        self.reloads.update(|count| *count += 1);
         if !self.state.with_untracked(ViewState::is_start) {
             self.load();
         }
@@ -220,7 +224,15 @@ impl App {
             legend: scene.legend.clone(),
             state,
         });
+        if shown.as_ref().is_some_and(|shown| shown.summary.is_passing) {
+            self.answered.take();
+        }
         let arrival = self.shown.with_untracked(|before| match (before, &shown) {
+            (Some(before), Some(now))
+                if before.summary.edges == 0 && before.summary.is_passing && now.summary.edges > 0 =>
+            {
+                Arrival::Travel
+            }
             (Some(before), Some(now)) if now.state.continues(&before.state) => Arrival::InPlace,
             (Some(before), Some(now)) if now.focus.is_some() && now.focus == before.focus => Arrival::InPlace,
             (Some(_), Some(_)) => Arrival::Travel,

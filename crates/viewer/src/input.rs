@@ -91,6 +91,7 @@ impl Input {
         let title =
             hit.map(|Hit { card, handle }| match handle.map(|side| (scene.cards[card as usize].unshown[side], side)) {
                 None => scene.name(card).to_owned(),
+                Some(_) if scene.cards[card as usize].is_uncertain => "Not known. Click to ask again".to_owned(),
                 Some((0, side)) => format!("Collapse {}", side.as_str()),
                 Some((count, side)) => format!("Show {count} more {}", side.as_str()),
             });
@@ -107,6 +108,7 @@ impl Input {
         let Some(Hit { card, handle }) = hit else { return self.app.select(None) };
         let scene = self.app.stage.scene();
         match (handle, &scene.cards[card as usize]) {
+            (Some(_), found) if found.is_uncertain => self.app.reload(),
             (Some(side), found) => {
                 self.app.act(if found.unshown[side] > 0 { Verb::Expand } else { Verb::Collapse }, card, side)
             }

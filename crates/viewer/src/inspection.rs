@@ -31,7 +31,7 @@ struct Card<'a> {
     width: f64,
     height: f64,
     overflow: bool,
-    unshown: model::Sides<u32>,
+    unshown: Option<model::Sides<u32>>,
 }
 
 pub fn of(app: &App) -> JsValue {
@@ -49,7 +49,7 @@ pub fn of(app: &App) -> JsValue {
             width: size.x,
             height: size.y,
             overflow,
-            unshown: card.unshown,
+            unshown: (!card.is_uncertain).then_some(card.unshown),
         }
     });
     crate::to_js(&Inspection {

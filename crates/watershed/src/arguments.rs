@@ -26,8 +26,10 @@ pub enum Command {
         #[command(flatten)]
         listening: Listening,
     },
-    /// Serve the viewer over files or a database
-    #[command(after_help = "Examples:\n  watershed serve ~/my-dbt-project\n  watershed serve --db lineage.db")]
+    /// Serve the viewer over files, a database or a Neo4j graph
+    #[command(
+        after_help = "Examples:\n  watershed serve ~/my-dbt-project\n  watershed serve --db lineage.db\n  watershed serve --db lineage.db --neo4j bolt://localhost:7687\n  watershed serve --config mapping.toml"
+    )]
     Serve {
         /// dbt projects, OpenLineage events or plain graphs; reloaded when they change
         #[arg(value_name = "PATH")]
@@ -45,14 +47,22 @@ pub enum Command {
         /// dbt projects, OpenLineage events or plain graphs
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
-        /// The SQLite file to add them to; created if missing
-        #[arg(long, value_name = "FILE")]
-        db: PathBuf,
+        #[command(flatten)]
+        stores: Stores,
         #[command(flatten)]
         naming: Naming,
         /// Where these files' runs took place, such as staging or prod/aws/eu-west-1
         #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
         context: Context,
+    },
+    /// Send Neo4j whatever it lacks of a database
+    #[command(after_help = "Example:\n  watershed relay --db lineage.db --neo4j bolt://localhost:7687")]
+    Relay {
+        #[command(flatten)]
+        stores: Stores,
+        /// First delete the nodes that Watershed wrote to Neo4j, from this database or another
+        #[arg(long)]
+        rebuild: bool,
     },
     /// Print the assets that a selector picks
     #[command(
@@ -84,9 +94,21 @@ pub struct Source {
     /// Read a file or folder; may be repeated
     #[arg(long, value_name = "PATH")]
     pub from: Vec<PathBuf>,
+    #[command(flatten)]
+    pub stores: Stores,
+}
+
+#[derive(Args)]
+pub struct Stores {
     /// Use a SQLite file
     #[arg(long, value_name = "FILE")]
     pub db: Option<PathBuf>,
+    /// Keep the edges in Neo4j, such as bolt://localhost:7687; NEO4J_USERNAME and NEO4J_PASSWORD sign in
+    #[arg(long, value_name = "URL")]
+    pub neo4j: Option<String>,
+    /// Read these settings, more of Neo4j's, or the mapping of your own graph, from a TOML file
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]

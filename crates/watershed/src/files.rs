@@ -171,10 +171,10 @@ fn target(manifest: &Path) -> Vec<Found> {
 fn warn(diagnostics: &[Diagnostic]) {
     for same_file in diagnostics.chunk_by(|a, b| a.file == b.file) {
         for diagnostic in same_file.iter().take(WARNINGS_SHOWN) {
-            eprintln!("warning: {}", output::printable(&diagnostic.to_string()));
+            crate::warn(diagnostic.to_string());
         }
         if let Some(rest @ [next, ..]) = same_file.get(WARNINGS_SHOWN..) {
-            eprintln!("warning: {}: and {} more", output::printable(&next.file), rest.len());
+            crate::warn(format!("{}: and {} more", next.file, rest.len()));
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use model::{Answer, AssetId, Direction, Sides};
+use model::{Answer, AssetId, Direction, Gap, Sides};
 
 use crate::arguments::Format;
 
@@ -58,9 +58,10 @@ fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     for node in nodes {
         let asset = &node.asset;
         let [upstream, downstream] =
-            Direction::BOTH.map(|side| match (neighbours[&asset.id][side].len(), node.hidden[side]) {
-                (shown, 0) => shown.to_string(),
-                (shown, hidden) => format!("{shown} (+{hidden} not shown)"),
+            Direction::BOTH.map(|side| match (neighbours[&asset.id][side].len(), node.hidden.map(|it| it[side])) {
+                (shown, Some(0)) => shown.to_string(),
+                (shown, Some(hidden)) => format!("{shown} (+{hidden} not shown)"),
+                (shown, None) => format!("{shown} (+? pending)"),
             });
         let name = if uses[&*asset.name] > 1 { asset.id.as_str() } else { &asset.name };
         let (name, platform) = (printable(name), printable(asset.platform.as_deref().unwrap_or("-")));
@@ -71,7 +72,11 @@ fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     rows.flush()?;
     writeln!(out, "\n{}, {}", count(answer.assets.len(), "asset"), count(answer.edges.len(), "edge"))?;
     for gap in &answer.gaps {
-        let remedy = if matches!(gap, model::Gap::Capped { .. }) { "; --all lifts the caps" } else { "" };
+        let remedy = match gap {
+            Gap::Capped { .. } => "; --all lifts the caps",
+            Gap::Pending { .. } => "; `watershed relay` sends what Neo4j lacks",
+            _ => "",
+        };
         writeln!(out, "Incomplete: {gap}{remedy}.")?;
     }
     Ok(())
@@ -86,7 +91,7 @@ fn spreadsheet(answer: &Answer) -> Result<Vec<u8>> {
         "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps";
     rows.write_record(header.split(' '))?;
     for node in &answer.assets {
-        let asset = &node.asset;
+        let (asset, hidden) = (&node.asset, node.hidden.expect("an exportable answer has all its counts"));
         let cells: [&str; _] = [
             asset.id.as_str(),
             &asset.name,
@@ -99,8 +104,8 @@ fn spreadsheet(answer: &Answer) -> Result<Vec<u8>> {
             &asset.tags.join("; "),
             &node.hops.unwrap_or_default().to_string(),
             &neighbours[&asset.id].upstream.join("; "),
-            &node.hidden.upstream.to_string(),
-            &node.hidden.downstream.to_string(),
+            &hidden.upstream.to_string(),
+            &hidden.downstream.to_string(),
             &gaps,
         ];
         // A spreadsheet would run a cell that starts with one of these as a formula.

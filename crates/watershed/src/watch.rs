@@ -14,15 +14,12 @@ use store::Store;
 
 use crate::{
     files::{Files, Fingerprint},
-    output::printable,
+    warn,
 };
 
 const INTERVAL: Duration = Duration::from_millis(250);
 
 pub fn start(files: Files, mut loaded: Fingerprint, mut known: HashSet<PathBuf>, store: Arc<Store>) {
-    if files.is_empty() {
-        return;
-    }
     thread::spawn(move || {
         let mut previous = loaded.clone();
         loop {
@@ -41,9 +38,7 @@ pub fn start(files: Files, mut loaded: Fingerprint, mut known: HashSet<PathBuf>,
                 });
                 match reloaded {
                     Ok(summary) => eprintln!("Reloaded {summary}."),
-                    Err(error) => {
-                        eprintln!("warning: {}; the last good graph is still served", printable(&format!("{error:#}")))
-                    }
+                    Err(error) => warn(format!("{error:#}; the last good graph is still served")),
                 }
             }
             previous = current;

@@ -24,21 +24,20 @@ impl Composer {
         let ends = (1..assets * 3 / 4).flat_map(|to| [(to / 2, to), (to * to % 97 % to, to)]);
         let edges: Vec<_> =
             ends.map(|(from, to)| format!(r#"{{"from":"{}","to":"{}","kind":"flow"}}"#, id(from), id(to))).collect();
-        let mut composer = Self::new();
-        composer.set_answer(
-            format!(r#"{{"assets":[{}],"edges":[{}],"gaps":[]}}"#, nodes.join(","), edges.join(",")).as_bytes(),
-        )?;
-        composer.compose(&postcard::to_allocvec(&scene::ViewState::default())?).map(drop)
+        let answer = format!(r#"{{"assets":[{}],"edges":[{}],"gaps":[]}}"#, nodes.join(","), edges.join(","));
+        let (mut composer, state) = (Self::new(), postcard::to_allocvec(&scene::ViewState::default())?);
+        composer.set_answer(answer.as_bytes(), &state)?;
+        composer.compose(&state).map(drop)
     }
 
     /// Takes the companion's JSON as it came, so that the main thread never parses it.
     #[wasm_bindgen(js_name = setAnswer)]
-    pub fn set_answer(&mut self, json: &[u8]) -> Result<(), JsError> {
+    pub fn set_answer(&mut self, json: &[u8], state: &[u8]) -> Result<(), JsError> {
         // The allocator grows memory 64 kB at a time, and each growth is dear. This makes it one; pages that are never
         // touched cost nothing.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(json.len() * 8)));
-        self.0.set_answer(serde_json::from_slice(json)?);
-        Ok(())
+        let taken = self.0.set_answer(serde_json::from_slice(json)?, &postcard::from_bytes(state)?);
+        taken.map_err(|outage| JsError::new(&outage.to_string()))
     }
 
     /// From a `ViewState` to a `Scene`, both in postcard.

@@ -52,6 +52,15 @@ pub fn chromium(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Neo4j 5 runs on Java 17 or 21.
+pub fn java(shell: &Shell) -> Result<()> {
+    if version(shell, "java").is_none() { debian(shell, &["default-jre-headless"]) } else { Ok(()) }
+}
+
+pub fn maven(shell: &Shell) -> Result<()> {
+    if version(shell, "mvn").is_none() { debian(shell, &["maven"]) } else { Ok(()) }
+}
+
 /// The test runner and Trunk need the very version that the crates use.
 pub fn wasm_bindgen(shell: &Shell) -> Result<()> {
     let package = cmd!(shell, "cargo pkgid --locked wasm-bindgen").read()?;

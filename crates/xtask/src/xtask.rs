@@ -1,21 +1,24 @@
 //! `cargo xtask COMMAND`. Each command first installs what it needs and the machine lacks.
 
-mod tools;
-
 use std::{env, path::Path, process::Command, time::Instant};
 
-use anyhow::{Result, bail};
-use tools::WASM;
+use anyhow::{Context as _, Result, bail};
 use xshell::{Shell, cmd};
+use xtask::{
+    neo4j::{self, Neo4j},
+    tools::{self, WASM},
+};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  demo [ARGS]    Build a release and serve a generated estate; ARGS go to `watershed demo`
-  test [FOLDER]  Formatting, lints and every test; with FOLDER, also the corpus in it
-  lint           Formatting and lints only
-  bench [ARGS]   Layout and frame times of a release, in Chromium; ARGS are plain graph files, and --gpu
-  dev [ARGS]     The page under Trunk, reloaded on each edit, over `watershed ARGS` (the demo by default)";
+  demo [ARGS]          Build a release and serve a generated estate; ARGS go to `watershed demo`
+  test [FOLDER]        Formatting, lints and every test; with FOLDER, also the corpus in it
+  lint                 Formatting and lints only
+  neo4j [PORT [HOME]]  A local Neo4j with APOC, on port 7687 and in target/neo4j/home by default
+  bench [ARGS]         Layout and frame times of a release, in Chromium; ARGS are plain graph files, and --gpu
+  bench-stores [ARGS]  Neighbourhoods from each store, beside bare Neo4j; ARGS are the number of assets and a seed
+  dev [ARGS]           The page under Trunk, reloaded on each edit, over `watershed ARGS` (the demo by default)";
 
 /// The packages that exist only on WASM.
 const WEB: [&str; 8] = ["-p", "viewer", "-p", "viewer-webgpu", "-p", "viewer-webgl", "-p", "worker"];
@@ -30,7 +33,7 @@ fn main() -> Result<()> {
     let absolute = |word: String| Path::new(&word).canonicalize().map_or(word, |path| path.display().to_string());
     let arguments: Vec<String> = arguments.map(absolute).collect();
     let shell = Shell::new()?;
-    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is two folders deep"));
+    shell.change_dir(xtask::root());
     // The browser tests look for the binary here.
     shell.set_var("CARGO_TARGET_DIR", shell.current_dir().join("target"));
     match command.as_str() {
@@ -41,6 +44,10 @@ fn main() -> Result<()> {
         "test" => lint(&shell).and_then(|()| test(&shell, arguments.first())),
         "lint" => lint(&shell),
         "bench" => bench(&shell, &arguments),
+        "bench-stores" => {
+            Ok(cmd!(shell, "cargo bench --locked --no-default-features --bench stores -- {arguments...}").run()?)
+        }
+        "neo4j" => local_neo4j(&arguments),
         "dev" => dev(&shell, &arguments),
         _ => bail!("{USAGE}"),
     }
@@ -59,6 +66,7 @@ fn lint(shell: &Shell) -> Result<()> {
 fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     tools::chromium(shell)?;
     tools::wasm_bindgen(shell)?;
+    neo4j::install()?;
     timed(cmd!(shell, "cargo quick-test --locked").envs(corpus.map(|folder| ("WATERSHED_CORPUS", folder))))?;
     timed(cmd!(shell, "cargo build --locked --workspace"))?;
     // The build script is linted here, where the bundle that it makes is already built.
@@ -89,6 +97,18 @@ fn dev(shell: &Shell, arguments: &[String]) -> Result<()> {
     let served = cmd!(shell, "trunk serve").run();
     companion.kill()?;
     Ok(served?)
+}
+
+fn local_neo4j(arguments: &[String]) -> Result<()> {
+    let port = arguments.first().map_or(Ok(7687), |port| port.parse()).context("PORT is a number")?;
+    let home = arguments.get(1).map_or_else(|| Ok(xtask::root().join("target/neo4j/home")), std::path::absolute)?;
+    let mut server = Neo4j::new(&home, port).with_context(|| format!("Neo4j cannot be set up on port {port}"))?;
+    server.start()?;
+    println!("{}", server.url());
+    eprintln!("The user is neo4j, and NEO4J_PASSWORD={}. Ctrl-C stops it.", neo4j::PASSWORD);
+    loop {
+        std::thread::park();
+    }
 }
 
 fn timed(command: xshell::Cmd) -> Result<()> {

@@ -18,7 +18,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::{HashMap, HashSet};
 use model::{AssetId, Basis, Claim, Scope};
 pub use record::{Link, Profile, Record};
-pub(crate) use record::{attributes, evidence};
+pub(crate) use record::{SharedLists, attributes, evidence};
 use statement::Statements;
 pub use statement::{Sighting, Statement};
 

@@ -1,8 +1,9 @@
 //! What all scopes together say about one asset.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, hash::Hash, sync::Arc};
 
-use model::{Asset, AssetId, Attributes, Context, EdgeKind, Evidence, Kind, Status, Validity, platform};
+use foldhash::HashSet;
+use model::{Asset, AssetId, Attributes, Context, EdgeKind, Evidence, Kind, Status, Validity, Word, platform};
 use serde::{Deserialize, Serialize};
 
 use super::Statement;
@@ -22,10 +23,17 @@ pub struct Profile {
     /// With no status, since that depends on the context.
     asset: Asset,
     pub valid: Validity,
-    pub aliases: Vec<AssetId>,
-    pub nicknames: Vec<String>,
-    pub properties: Vec<(String, String)>,
-    statuses: Vec<(Context, Status)>,
+    pub aliases: Box<[AssetId]>,
+    pub nicknames: Box<[Word]>,
+    pub properties: Box<[(Word, Word)]>,
+    statuses: Arc<[(Context, Status)]>,
+}
+
+/// An estate has few distinct lists of owners, tags and statuses.
+#[derive(Default)]
+pub(crate) struct SharedLists {
+    words: HashSet<Arc<[Word]>>,
+    statuses: HashSet<Arc<[(Context, Status)]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,19 +78,17 @@ impl Profile {
         let name = spellings.min().map_or_else(|| id.name().into(), |(.., spelling)| spelling.clone());
         let platform = attributes.platform.or_else(|| id.platform().map(str::to_owned));
         let usual_kind = if id.is_job() { Kind::Job } else { platform::usual_kind(platform.as_deref().unwrap_or("")) };
-        let mut asset = Asset {
+        let asset = Asset {
             id: id.clone(),
             kind: attributes.kind.unwrap_or(usual_kind),
-            role: attributes.role,
-            platform,
-            parent: attributes.parent,
+            role: attributes.role.map(Word::from),
+            platform: platform.map(Word::from),
+            parent: attributes.parent.map(Word::from),
             name,
-            owners: attributes.owners.unwrap_or_default(),
-            tags: attributes.tags.unwrap_or_default(),
+            owners: attributes.owners.into_iter().flatten().map(Word::from).collect(),
+            tags: attributes.tags.into_iter().flatten().map(Word::from).collect(),
             status: Status::Unknown,
         };
-
-        asset.parent = Some(asset.place_and_leaf().0.to_owned()).filter(|parent| !parent.is_empty());
 
         let mut valid = Validity::default();
         statements.iter().for_each(|statement| valid.unite(&statement.valid));
@@ -95,12 +101,43 @@ impl Profile {
             let status: &mut Status = statuses.entry(result.context.clone()).or_default();
             *status = result.status().max(*status);
         }
-        let (nicknames, properties) = (attributes.nicknames, attributes.properties.into_iter().collect());
-        Self { asset, valid, aliases, nicknames, properties, statuses: statuses.into_iter().collect() }
+        Self {
+            asset: placed(asset),
+            valid,
+            aliases: aliases.into(),
+            nicknames: attributes.nicknames.into_iter().map(Word::from).collect(),
+            properties: attributes.properties.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+            statuses: statuses.into_iter().collect(),
+        }
+    }
+
+    /// For an asset that another system describes. It has no history, and its status is production's.
+    pub fn foreign(mut asset: Asset, nickname: &str) -> Self {
+        Self {
+            statuses: [(Context::default(), std::mem::take(&mut asset.status))].into(),
+            asset: placed(asset),
+            valid: Validity::always(),
+            aliases: Box::default(),
+            nicknames: [nickname.into()].into(),
+            properties: Box::default(),
+        }
+    }
+
+    /// Gives up its own lists for equal ones that other profiles hold.
+    pub(crate) fn share(&mut self, lists: &mut SharedLists) {
+        fn share<T: Hash + Eq>(list: &mut Arc<[T]>, known: &mut HashSet<Arc<[T]>>) {
+            match known.get(list) {
+                Some(equal) => *list = equal.clone(),
+                None => _ = known.insert(list.clone()),
+            }
+        }
+        share(&mut self.asset.owners, &mut lists.words);
+        share(&mut self.asset.tags, &mut lists.words);
+        share(&mut self.statuses, &mut lists.statuses);
     }
 
     /// The asset without its status.
-    pub(crate) fn card(&self) -> &Asset {
+    pub fn card(&self) -> &Asset {
         &self.asset
     }
 
@@ -120,8 +157,12 @@ impl Profile {
     /// Everything that it can be found by, other than an id.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let aliases = self.aliases.iter().map(AssetId::name);
-        [&*self.asset.name].into_iter().chain(aliases).chain(self.nicknames.iter().map(String::as_str))
+        [&*self.asset.name].into_iter().chain(aliases).chain(self.nicknames.iter().map(Word::as_str))
     }
+}
+
+fn placed(asset: Asset) -> Asset {
+    Asset { parent: Some(Word::from(asset.place_and_leaf().0)).filter(|parent| !parent.is_empty()), ..asset }
 }
 
 /// A builder's word outranks a reader's, and a newer one an older.

@@ -2,12 +2,12 @@
 //! a past moment come from folding the claims made until then.
 
 use std::{
-    borrow::{Borrow, Cow},
+    borrow::Cow,
     sync::{Arc, Mutex},
 };
 
 use foldhash::HashMap;
-use model::{Asset, AssetId, Moment, Scope, Time};
+use model::{Asset, AssetId, Details, Matches, Moment, Overview, Scope, Sides, Time};
 
 use super::Index;
 use crate::{
@@ -64,8 +64,8 @@ impl<'a> Estate<'a> {
 }
 
 impl Topology for Estate<'_> {
-    async fn around(&self, _: &[Reach], _: Option<Time>) -> Result<impl Borrow<Links>, StoreError> {
-        Ok(&self.index.links)
+    async fn around(&self, _: &[Reach], _: Option<Time>) -> Result<Cow<'_, Links>, StoreError> {
+        Ok(Cow::Borrowed(&self.index.links))
     }
 }
 
@@ -89,11 +89,27 @@ impl Catalog for Estate<'_> {
     }
 
     async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
-        let profiles = ids.iter().map(|id| self.index.by_id(id.as_str()));
+        let profiles = ids.iter().map(|id| self.index.profile(self.index.links.slot(id.as_str())?));
         profiles.map(|profile| profile.map(|profile| self.asset(profile, moment)).transpose()).collect()
     }
 
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
         Ok(self.near(name, moment.at))
+    }
+
+    async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
+        self.matching(text, limit, moment)
+    }
+
+    async fn overview(&self, moment: &Moment) -> Result<Overview, StoreError> {
+        self.survey(moment)
+    }
+
+    async fn dossier(&self, id: &AssetId, listed: Sides<Vec<Asset>>, moment: &Moment) -> Result<Details, StoreError> {
+        self.compile(self.index.by_id(id.as_str()).expect("the id came from this index"), listed, moment)
+    }
+
+    fn keeps_history(&self) -> bool {
+        true
     }
 }

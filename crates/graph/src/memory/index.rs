@@ -3,12 +3,13 @@
 use std::hash::BuildHasher;
 
 use foldhash::{HashMap, fast::FixedState};
-use model::{AssetId, Name, Time, split_name};
+use model::{AssetId, Name, Sides, Time, split_name};
+use smallvec::SmallVec;
 
 use crate::{
     Links,
     criterion::tails,
-    fold::{Profile, Record},
+    fold::{Profile, Record, SharedLists},
     links::Slot,
 };
 
@@ -17,33 +18,73 @@ pub struct Index {
     pub(super) links: Links,
     /// By slot in `links`.
     profiles: Vec<Option<Profile>>,
+    /// By slot: the last row of the outbox that changed the asset's edges, or whether it exists.
+    changed: Vec<i64>,
+    sequence: i64,
+    lists: SharedLists,
     aliases: HashMap<AssetId, Slot>,
     /// By the hash of a name's last part in lower case. Entries may be stale, so readers check the names.
-    by_leaf: HashMap<u64, Vec<Slot>>,
+    by_leaf: HashMap<u64, SmallVec<[Slot; 4]>>,
 }
 
 impl Index {
+    pub fn reserve(&mut self, assets: usize) {
+        self.links.reserve(assets);
+        self.profiles.reserve(assets);
+        self.by_leaf.reserve(assets);
+    }
+
+    /// That of the last row taken.
+    pub fn sequence(&self) -> i64 {
+        self.sequence
+    }
+
     /// Takes one row of the outbox.
-    pub fn update(&mut self, id: &AssetId, record: Option<Record>) {
+    pub fn update(&mut self, id: &AssetId, record: Option<Record>, sequence: i64) {
+        self.sequence = sequence;
         let slot = self.links.intern(id);
         if self.profiles.len() <= slot as usize {
             self.profiles.resize_with(slot as usize + 1, || None);
         }
         let old = self.profiles[slot as usize].take();
         let (profile, parents) = record.map_or((None, Vec::new()), |record| (Some(record.profile), record.parents));
-        self.links.set_parents(id, parents);
-        let Some(profile) = profile else { return };
+        let mut note_change = |slot: Slot| {
+            self.changed.resize(self.changed.len().max(slot as usize + 1), 0);
+            self.changed[slot as usize] = sequence;
+        };
+        if old.is_none() || profile.is_none() {
+            note_change(slot);
+        }
+        self.links.set_parents(slot, parents, note_change);
+        let Some(mut profile) = profile else { return };
 
+        profile.share(&mut self.lists);
         self.aliases.extend(profile.aliases.iter().map(|alias| (alias.clone(), slot)));
         if old.is_none_or(|old| !old.names().eq(profile.names())) {
             for name in profile.names() {
-                let slots = self.by_leaf.entry(leaf_hash(name)).or_insert_with(|| Vec::with_capacity(1));
+                let slots = self.by_leaf.entry(leaf_hash(name)).or_default();
                 if slots.last() != Some(&slot) {
                     slots.push(slot);
                 }
             }
         }
         self.profiles[slot as usize] = Some(profile);
+    }
+
+    /// Whether a store that has the outbox up to `sequence` is out of date on an asset's edges.
+    pub fn has_changed_since(&self, id: &AssetId, sequence: i64) -> bool {
+        let changed = self.links.slot(id.as_str()).and_then(|slot| self.changed.get(slot as usize));
+        changed.is_some_and(|&changed| changed > sequence)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &AssetId> {
+        self.profiles.iter().flatten().map(Profile::id)
+    }
+
+    pub(super) fn insert_alone(&mut self, profile: Profile, degree: Sides<u32>) {
+        let slot = self.links.intern(profile.id());
+        self.links.set_unlisted(slot, degree);
+        self.update(&profile.id().clone(), Some(Record { profile, parents: Vec::new() }), 0);
     }
 
     pub(super) fn profile(&self, slot: Slot) -> Option<&Profile> {

@@ -5,7 +5,7 @@
 //!
 //! [`Archive`]: crate::Archive
 
-mod details;
+mod dossier;
 mod estate;
 mod index;
 mod ledger;
@@ -14,7 +14,10 @@ mod search;
 pub use estate::Estate;
 pub use index::Index;
 pub use ledger::MemoryLedger;
-use model::Claim;
+use model::{Claim, Sides};
+pub(crate) use search::first;
+
+use crate::fold::Profile;
 
 /// A whole store with no file behind it.
 #[derive(Default)]
@@ -24,11 +27,19 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// Assets that another store picked roughly, each with its counts of neighbours. Names are then matched and ranked
+    /// by the same rules as in any estate.
+    pub fn of_candidates(candidates: impl IntoIterator<Item = (Profile, Sides<u32>)>) -> Self {
+        let mut memory = Self::default();
+        candidates.into_iter().for_each(|(profile, degree)| memory.index.insert_alone(profile, degree));
+        memory
+    }
+
     /// Gives the number of claims that were new.
     pub fn add(&mut self, claims: Vec<Claim>, progress: &mut dyn FnMut(usize, usize)) -> usize {
         let added = crate::fold::apply(&mut self.ledger, claims, progress).expect("memory does not fail");
         for (id, record) in self.ledger.take_outbox() {
-            self.index.update(&id, record);
+            self.index.update(&id, record, 0);
         }
         added
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use model::{AssetId, Direction, Matches, Moment, Overview, Status, Time, split_name};
+use model::{AssetId, Matches, Moment, Overview, Status, Time, split_name};
 
 use super::Estate;
 use crate::{StoreError, fold::Profile, links::Slot};
@@ -11,8 +11,7 @@ const SUGGESTIONS: usize = 5;
 const LISTED: usize = 6;
 
 impl Estate<'_> {
-    /// The assets with every word of `text` in a name or their parent's. Of equal matches the best connected lead.
-    pub fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
+    pub(super) fn matching(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
         let text = text.trim().to_lowercase();
         let words: Vec<&str> = text.split_whitespace().collect();
         let mut lower = String::new();
@@ -41,11 +40,11 @@ impl Estate<'_> {
         self.best(ranked, limit, moment)
     }
 
-    pub fn overview(&self, moment: &Moment) -> Result<Overview, StoreError> {
+    pub(super) fn survey(&self, moment: &Moment) -> Result<Overview, StoreError> {
         let (mut failing, mut connected, mut edges) = (Vec::new(), Vec::new(), 0);
         for (slot, profile) in self.index.all(moment.at) {
             let rank = (Reverse(self.degree(slot, moment.at)), profile.id());
-            edges += self.index.links.neighbours(slot, Direction::Upstream, moment.at).count();
+            edges += self.index.links.degree(slot, moment.at).upstream as usize;
             if self.profile_at(profile, moment.at)?.status(&moment.context) == Status::Failing {
                 failing.push((rank, profile));
             }
@@ -77,7 +76,8 @@ impl Estate<'_> {
     }
 
     fn degree(&self, slot: Slot, at: Option<Time>) -> usize {
-        Direction::BOTH.iter().map(|&direction| self.index.links.neighbours(slot, direction, at).count()).sum()
+        let sides = self.index.links.degree(slot, at);
+        (sides.upstream + sides.downstream) as usize
     }
 
     fn best(&self, ranked: Vec<(impl Ord, &Profile)>, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
@@ -88,7 +88,7 @@ impl Estate<'_> {
 }
 
 /// The `count` entries of least rank, in order.
-pub(super) fn first<R: Ord, T>(mut ranked: Vec<(R, T)>, count: usize) -> impl Iterator<Item = (R, T)> {
+pub(crate) fn first<R: Ord, T>(mut ranked: Vec<(R, T)>, count: usize) -> impl Iterator<Item = (R, T)> {
     if ranked.len() > count {
         ranked.select_nth_unstable_by(count, |a, b| a.0.cmp(&b.0));
         ranked.truncate(count);

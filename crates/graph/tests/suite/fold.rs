@@ -138,7 +138,7 @@ fn order_of_arrival_does_not_matter() {
         for seconds in [None, Some(2), Some(4), Some(6)] {
             let answer = everything(&one_by_one, seconds);
             assert_eq!(answer, everything(&at_once, seconds), "seed {seed} at {seconds:?}");
-            let is_closed = answer.assets.iter().all(|node| node.hidden == model::Sides::default());
+            let is_closed = answer.assets.iter().all(|node| node.hidden == Some(model::Sides::default()));
             assert!(is_closed && answer.gaps.is_empty(), "seed {seed}: an edge outlives one of its ends");
         }
     }

@@ -1,7 +1,7 @@
-use std::{borrow::Borrow, collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-use graph::{Links, Reach, ReadError, StoreError, Topology, memory::Memory};
-use model::{Attributes, Caps, Direction, Expansion, Gap, Moment, Query, Stage, Time};
+use graph::{Catalog, Links, Reach, ReadError, StoreError, Topology, memory::Memory};
+use model::{Attributes, Caps, Direction, Expansion, Gap, Moment, Query, Sides, Stage, Time};
 
 use crate::support::*;
 
@@ -48,10 +48,10 @@ fn the_walk_agrees_with_brute_force() {
         let hidden = |edges: &[(usize, usize)], asset| {
             edges.iter().filter(|edge| edge.0 == asset && !expected.contains_key(&edge.1)).count() as u32
         };
-        let rows =
-            expected.iter().map(|(&n, &hops)| (format!("n{n:02}"), Some(hops), hidden(&up, n), hidden(&down, n)));
-        let got =
-            answer.assets.iter().map(|it| (it.asset.id.to_string(), it.hops, it.hidden.upstream, it.hidden.downstream));
+        let rows = expected.iter().map(|(&n, &hops)| {
+            (format!("n{n:02}"), Some(hops), Some(Sides { upstream: hidden(&up, n), downstream: hidden(&down, n) }))
+        });
+        let got = answer.assets.iter().map(|it| (it.asset.id.to_string(), it.hops, it.hidden));
         assert_eq!(got.collect::<Vec<_>>(), rows.collect::<Vec<_>>(), "seed {seed}");
         let induced = down.iter().filter(|edge| expected.contains_key(&edge.0) && expected.contains_key(&edge.1));
         let induced: Vec<_> = induced.map(|(from, to)| format!("n{from:02}>n{to:02}")).collect();
@@ -144,14 +144,15 @@ fn expansions_add_one_hop_from_inside_the_answer() {
 fn a_topology_that_is_down_is_a_gap_and_not_a_source() {
     struct Down;
     impl Topology for Down {
-        async fn around(&self, _: &[Reach], _: Option<Time>) -> Result<impl Borrow<Links>, StoreError> {
-            Err::<Links, _>(StoreError { store: "graph store".into(), cause: "stalled".into(), timeout_ms: Some(300) })
+        async fn around(&self, _: &[Reach], _: Option<Time>) -> Result<Cow<'_, Links>, StoreError> {
+            Err(StoreError::lasting("the store", "it stalled"))
         }
     }
     let memory = store([declared("g", 1, "a>b")]);
     let answer = pollster::block_on(graph::read(&Query::focus("b", 1, 1), &Down, &memory.estate())).unwrap();
     assert_eq!(ids(&answer), "b");
-    assert_eq!(answer.gaps, [Gap::Unavailable { store: "graph store".into(), timeout_ms: Some(300) }]);
+    assert_eq!(answer.assets[0].hidden, None);
+    assert_eq!(answer.outage().unwrap().to_string(), "Lineage is unavailable. the store: it stalled");
     assert!(answer.check_exportable().is_err());
 }
 
@@ -159,7 +160,7 @@ fn a_topology_that_is_down_is_a_gap_and_not_a_source() {
 fn search_puts_the_closest_and_best_connected_first() {
     let memory =
         store([declared("g", 1, "orders.items m.stg_orders>a m.stg_orders>b m.old_orders m.orders m.orders_v")]);
-    let found = memory.estate().search("Orders", 4, &Moment::default()).unwrap();
+    let found = pollster::block_on(memory.estate().search("Orders", 4, &Moment::default())).unwrap();
     let ids: Vec<_> = found.assets.iter().map(|asset| asset.id.as_str()).collect();
     assert_eq!((found.total, ids), (5, vec!["m.orders", "m.orders_v", "m.stg_orders", "m.old_orders"]));
 }

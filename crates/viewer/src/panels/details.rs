@@ -1,7 +1,7 @@
 //! The panel of the selected asset.
 
 use leptos::prelude::*;
-use model::{Details, Direction, Evidence, EvidenceKind, Neighbour};
+use model::{Details, Direction, Evidence, EvidenceKind, Gap, Neighbour, Status};
 use scene::Icon;
 
 use super::{
@@ -34,17 +34,22 @@ pub fn view(ui: Ui) -> AnyView {
 fn contents(ui: Ui, details: Details) -> AnyView {
     let asset = &details.asset;
     let (id, (place, leaf)) = (asset.id.clone(), asset.place_and_leaf());
-    let chips = asset.role.iter().cloned().chain([asset.kind.as_str().to_owned()]).chain(asset.platform.clone());
+    let chips = [asset.role.as_deref(), Some(asset.kind.as_str()), asset.platform.as_deref()]
+        .into_iter()
+        .flatten()
+        .map(str::to_owned);
     let is_focus = move || ui.app().shown.read().iter().flat_map(|it| &it.focus).any(|focus| focus.0 == id.as_str());
     let id = asset.id.clone();
     let columns = details.columns.iter().take(COLUMNS_LISTED).map(|column| {
         view! { <li title=column.description.clone()><span>{column.name.clone()}</span><small>{column.data_type.clone()}</small></li> }
     });
     let unlisted = details.columns.len().saturating_sub(COLUMNS_LISTED);
-    let no_evidence = details
-        .evidence
-        .is_empty()
-        .then(|| view! { <p class="quiet">"Unknown: no run or check has been reported."</p> });
+    let no_evidence = details.evidence.is_empty().then(|| match asset.status {
+        Status::Unknown => view! { <p class="quiet">"Unknown: no run or check has been reported."</p> }.into_any(),
+        stated => {
+            view! { <div class="result">{status_mark(stated)}<div>{format!("{stated:?}")}</div></div> }.into_any()
+        }
+    });
     view! {
         <header>
             <span class="tile">{icon(Icon::for_asset(asset))}</span>
@@ -132,6 +137,11 @@ fn neighbours(ui: Ui, details: &Details, side: Direction) -> AnyView {
         Direction::Upstream => ("Upstream", "Nothing is known to feed it."),
         Direction::Downstream => ("Downstream", "Nothing is known to read it."),
     };
-    let none = counts.is_empty().then(|| view! { <p class="quiet">{none}</p> });
-    section(title, by_kind.join(", "), (none, rows.collect_view(), more(unlisted)))
+    let note = match details.gaps.first() {
+        Some(Gap::Unavailable { .. }) => Some("Not known: lineage is unavailable."),
+        Some(_) => Some("Changes are still arriving."),
+        None => counts.is_empty().then_some(none),
+    };
+    let note = note.map(|note| view! { <p class="quiet">{note}</p> });
+    section(title, by_kind.join(", "), (note, rows.collect_view(), more(unlisted)))
 }

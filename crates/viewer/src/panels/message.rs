@@ -38,7 +38,7 @@ pub fn view(ui: Ui) -> AnyView {
 
 fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
     let candidates = problem.candidates.iter().map(|asset| {
-        let what = asset.role.clone().unwrap_or_else(|| asset.kind.as_str().to_owned());
+        let what = asset.role.as_deref().unwrap_or(asset.kind.as_str()).to_owned();
         asset_row(asset, Some(what), move |id| ui.app().open(Some(id), None))
     });
     view! {

@@ -70,13 +70,13 @@ impl Ui {
         let request = Memo::new(move |_| {
             let (name, value) = parameter()?;
             let query = self.app().state.with(|state| state.moment().append_pair(name, &value).finish());
-            Some((self.app().client.get(), query))
+            Some((self.app().client.get(), query, self.app().reloads.get()))
         });
         Effect::new(move || {
-            let Some((client, query)) = request.get() else { return reply.set(None) };
+            let Some((client, query, reloads)) = request.get() else { return reply.set(None) };
             leptos::task::spawn_local(async move {
                 let result = client.get(route, &query).await;
-                if request.try_get_untracked() == Some(Some((client, query))) {
+                if request.try_get_untracked() == Some(Some((client, query, reloads))) {
                     reply.set(Some(result));
                 }
             });

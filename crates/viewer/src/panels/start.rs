@@ -12,16 +12,15 @@ use super::{
 
 pub fn view(ui: Ui) -> impl IntoView {
     // A turn late, since a link or an attribute replaces this screen before it is ever painted.
-    let attempt = RwSignal::new(0);
-    set_timeout(move || _ = attempt.try_set(1), std::time::Duration::ZERO);
-    let overview =
-        ui.fetch::<Overview>("overview", move || (attempt.get() > 0).then(|| ("attempt", attempt.get().to_string())));
+    let is_due = RwSignal::new(false);
+    set_timeout(move || _ = is_due.try_set(true), std::time::Duration::ZERO);
+    let overview = ui.fetch::<Overview>("overview", move || is_due.get().then(|| ("q", String::new())));
     let body = move || match overview.get() {
         None => view! { <p class="lead" role="status">"Loading…"</p> }.into_any(),
         Some(Err(problem)) => view! {
             <div class="lead" role="alert">
                 <p>{sentence(&problem.error)}</p>
-                <button class="button" on:click=move |_| attempt.update(|count| *count += 1)>"Try again"</button>
+                <button class="button" on:click=move |_| ui.app().reload()>"Try again"</button>
             </div>
         }
         .into_any(),

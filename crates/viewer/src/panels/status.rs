@@ -13,7 +13,7 @@ pub fn view(ui: Ui) -> AnyView {
     let shown = move || ui.app().shown.get().filter(|shown| shown.summary.assets > 0);
     view! {
         <footer class="status">
-            {move || shown().map(contents)}
+            {move || shown().map(|shown| contents(ui, shown))}
             <div class="panel group zoom">
                 {icon_button(Icon::Minus, "Zoom out", move || ui.app().stage.zoom_step(ZOOM_STEP.recip()))}
                 {icon_button(Icon::Plus, "Zoom in", move || ui.app().stage.zoom_step(ZOOM_STEP))}
@@ -24,19 +24,27 @@ pub fn view(ui: Ui) -> AnyView {
     .into_any()
 }
 
-fn contents(Shown { summary, legend, .. }: Shown) -> impl IntoView {
+fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
     let assets = match counted(summary.assets as usize, "asset") {
         all if summary.shown < summary.assets => format!("{} of {all}", count(summary.shown)),
         all => all,
     };
     let folded =
         (summary.shown < summary.assets).then(|| format!(" · {} folded away", count(summary.assets - summary.shown)));
+    let edges =
+        (summary.edges > 0 || !summary.is_passing).then(|| format!(" · {}", counted(summary.edges as usize, "edge")));
     let cycles = (summary.cycles > 0).then(|| {
         view! { <span class="key"><span class="mark" data-ink="violet">{icon(Icon::Cycle)}</span>{counted(summary.cycles as usize, "cycle")}</span> }
     });
     let stubs = (summary.stubs > 0)
         .then(|| format!("Only the two ends are drawn of {}", counted(summary.stubs as usize, "very long edge")));
-    let gaps = summary.gaps.into_iter().map(|gap| format!("Incomplete. {gap}")).chain(stubs);
+    let last = summary.gaps.len();
+    let gaps =
+        summary.gaps.into_iter().map(|gap| format!("Incomplete. {gap}")).chain(stubs).zip(1..).map(|(gap, at)| {
+            let retry = (summary.is_passing && at == last)
+                .then(|| view! { <button class="link" on:click=move |_| ui.app().reload()>"Try again"</button> });
+            view! { <p class="panel gap">{icon(Icon::Warning)}<span>{gap}</span>{retry}</p> }
+        });
     let keys = legend.into_iter().rev().map(|entry| {
         let class = if entry.icon.is_some() { "mark" } else { "swatch" };
         view! {
@@ -48,9 +56,9 @@ fn contents(Shown { summary, legend, .. }: Shown) -> impl IntoView {
     });
     view! {
         <div class="facts" role="status">
-            {gaps.map(|gap| view! { <p class="panel gap">{icon(Icon::Warning)}{gap}</p> }).collect_view()}
+            {gaps.collect_view()}
             <div class="panel summary">
-                <span class="counts"><b>{assets}</b>{folded}{format!(" · {}", counted(summary.edges as usize, "edge"))}</span>
+                <span class="counts"><b>{assets}</b>{folded}{edges}</span>
                 {keys.collect_view()}
                 {cycles}
             </div>

@@ -12,7 +12,10 @@ pub fn example(path: &str) -> String {
 }
 
 /// A folder to run commands in.
-pub struct Desk(tempfile::TempDir);
+pub struct Desk {
+    folder: tempfile::TempDir,
+    pub environment: Vec<(&'static str, &'static str)>,
+}
 
 pub struct Output {
     pub is_ok: bool,
@@ -27,11 +30,11 @@ pub struct Companion {
 
 impl Desk {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -67,7 +70,7 @@ impl Desk {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_watershed"));
-        command.args(arguments).current_dir(self.0.path());
+        command.args(arguments).current_dir(self.folder.path()).env_clear().envs(self.environment.iter().copied());
         command
     }
 }

@@ -32,3 +32,10 @@ CREATE TABLE assets (
     id       TEXT NOT NULL UNIQUE,
     record   BLOB
 ) STRICT;
+
+-- The last row of the outbox after each write, with a random token. Neo4j keeps the token of what it has taken, which
+-- tells this history from that of another file, or of a backup that has gone its own way.
+CREATE TABLE writes (
+    sequence INTEGER PRIMARY KEY,
+    token    INTEGER NOT NULL
+) STRICT;

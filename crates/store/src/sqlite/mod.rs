@@ -1,5 +1,7 @@
 //! The SQLite file: opening it, its format version, its transactions and its outbox.
 
+mod ledger;
+
 use std::{
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -10,10 +12,9 @@ use graph::{
     Archive, StoreError,
     fold::{self, Record, Statement},
 };
+use ledger::{Fault, Tables};
 use model::{AssetId, Claim, Scope, Time};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
-
-use crate::ledger::{Fault, Tables};
 
 /// "WSHD", which tells this file from other programs' databases.
 const APPLICATION_ID: i32 = 0x5753_4844;
@@ -27,6 +28,13 @@ const WRITER_WAIT: Duration = Duration::from_secs(300);
 pub enum Missing {
     Create,
     Refuse,
+}
+
+/// A place in the outbox of one file's history. The default is the start, which all files share.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Mark {
+    pub sequence: i64,
+    pub token: i64,
 }
 
 /// Two connections, so that reads go on during a write.
@@ -45,6 +53,8 @@ impl Database {
             }
             let mut writer = connect(path)?;
             prepare(&mut writer, missing)?;
+            // 256 MB of page cache at most, used only by a large import.
+            writer.execute_batch("PRAGMA synchronous = FULL; PRAGMA cache_size = -262144")?;
             Ok((connect(path)?, writer))
         };
         let (reader, writer) = connections().map_err(|fault| fault.of(&name))?;
@@ -55,7 +65,9 @@ impl Database {
         let failed = |error| Fault::from(error).of(&self.name);
         let mut writer = lock(&self.writer);
         let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
-        let added = fold::apply(&mut Tables::new(&transaction, &self.name), claims, progress)?;
+        let mut tables = Tables::new(&transaction, &self.name);
+        let added = fold::apply(&mut tables, claims, progress)?;
+        tables.seal_write()?;
         transaction.commit().map_err(failed)?;
         Ok(added)
     }
@@ -64,8 +76,23 @@ impl Database {
         Tables::new(&lock(&self.reader), &self.name).last_sequence()
     }
 
-    /// Hands over each row of the outbox past `after`, in order, and gives the last one's number.
-    pub fn relay(&self, after: i64, take: impl FnMut(&AssetId, Option<Record>)) -> Result<i64, StoreError> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Nothing if the outbox has not come so far.
+    pub fn mark(&self, sequence: i64) -> Result<Option<Mark>, StoreError> {
+        let token =
+            if sequence == 0 { Some(0) } else { Tables::new(&lock(&self.reader), &self.name).token(sequence)? };
+        Ok(token.map(|token| Mark { sequence, token }))
+    }
+
+    pub fn rows_after(&self, sequence: i64) -> Result<usize, StoreError> {
+        Tables::new(&lock(&self.reader), &self.name).rows_after(sequence)
+    }
+
+    /// Hands over the rows past `after` in order, each with its number, for as long as `take` says to go on.
+    pub fn outbox(&self, after: i64, take: impl FnMut(i64, AssetId, Option<Record>) -> bool) -> Result<(), StoreError> {
         Tables::new(&lock(&self.reader), &self.name).outbox(after, take)
     }
 }
@@ -88,8 +115,6 @@ fn lock(connection: &Mutex<Connection>) -> MutexGuard<'_, Connection> {
 fn connect(path: &Path) -> Result<Connection, Fault> {
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
     connection.busy_timeout(WRITER_WAIT)?;
-    // 256 MB of page cache at most, used only by a large import.
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA cache_size = -262144")?;
     Ok(connection)
 }
 

@@ -28,7 +28,7 @@ pub enum Fault {
 
 impl Fault {
     pub fn of(self, file: &str) -> StoreError {
-        StoreError { store: file.to_owned(), cause: self.to_string(), timeout_ms: None }
+        StoreError::lasting(file, self)
     }
 }
 
@@ -46,15 +46,47 @@ impl<'a> Tables<'a> {
         Ok(self.select("SELECT coalesce(max(sequence), 0) FROM assets", [], |row| Ok(row.get(0)?))?[0])
     }
 
-    pub fn outbox(&self, after: i64, mut take: impl FnMut(&AssetId, Option<Record>)) -> Result<i64, StoreError> {
-        let mut last = after;
-        self.select("SELECT id, record, sequence FROM assets WHERE sequence > ? ORDER BY sequence", [after], |row| {
-            let record = row.get_ref(1)?.as_blob_or_null()?.map(rmp_serde::from_slice).transpose()?;
-            take(&id(row)?, record);
-            last = row.get(2)?;
+    pub fn rows_after(&self, after: i64) -> Result<usize, StoreError> {
+        // With no condition, SQLite counts in the smallest index.
+        let sql = if after == 0 {
+            "SELECT count(*) FROM assets LIMIT 1 + ?"
+        } else {
+            "SELECT count(*) FROM assets WHERE sequence > ?"
+        };
+        Ok(self.select(sql, [after], |row| Ok(row.get::<_, u32>(0)? as usize))?[0])
+    }
+
+    pub fn outbox(
+        &self,
+        after: i64,
+        mut take: impl FnMut(i64, AssetId, Option<Record>) -> bool,
+    ) -> Result<(), StoreError> {
+        let mut run = || {
+            let sql = "SELECT id, record, sequence FROM assets WHERE sequence > ? ORDER BY sequence";
+            let mut statement = self.connection.prepare_cached(sql)?;
+            let mut rows = statement.query([after])?;
+            while let Some(row) = rows.next()? {
+                let record: Option<Record> =
+                    row.get_ref(1)?.as_blob_or_null()?.map(rmp_serde::from_slice).transpose()?;
+                let id = record.as_ref().map_or_else(|| id(row), |record| Ok(record.profile.id().clone()))?;
+                if !take(row.get(2)?, id, record) {
+                    break;
+                }
+            }
             Ok(())
-        })?;
-        Ok(last)
+        };
+        run().map_err(|fault: Fault| fault.of(self.file))
+    }
+
+    pub fn seal_write(&self) -> Result<(), StoreError> {
+        let sql = "INSERT OR IGNORE INTO writes SELECT sequence, random() FROM assets ORDER BY sequence DESC LIMIT 1";
+        self.execute(sql, []).map(drop)
+    }
+
+    /// That of the write which made a row of the outbox.
+    pub fn token(&self, sequence: i64) -> Result<Option<i64>, StoreError> {
+        let sql = "SELECT token FROM writes WHERE sequence >= ? ORDER BY sequence LIMIT 1";
+        Ok(self.select(sql, [sequence], |row| Ok(row.get(0)?))?.pop())
     }
 
     fn select<T>(

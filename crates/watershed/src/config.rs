@@ -1,0 +1,84 @@
+//! Which store is meant. An option outranks the configuration file, and the file the environment.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use store::{Mapping, Missing, Neo4j, Settings, Store};
+
+use crate::arguments::Stores;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub db: Option<PathBuf>,
+    neo4j: Option<Settings>,
+    mapping: Option<Mapping>,
+}
+
+impl Config {
+    pub fn new(stores: Stores) -> Result<Self> {
+        let file = stores.config.map(|path| Self::read(&path).with_context(|| path.display().to_string()));
+        let mut config = file.transpose()?.unwrap_or_default();
+        config.db = stores.db.or(config.db);
+        if let Some(url) = stores.neo4j {
+            config.neo4j.get_or_insert_default().url = Some(url);
+        }
+        match (&config.db, &config.neo4j, &config.mapping) {
+            (Some(_), _, Some(_)) => bail!("a mapped graph is only read, so it takes no --db"),
+            (None, Some(_), None) => bail!(
+                "Neo4j holds only the edges, so give --db FILE for the rest. To read a graph of your own, give --config \
+                 FILE with a [mapping]"
+            ),
+            _ => Ok(config),
+        }
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        self.mapping.is_some()
+    }
+
+    pub fn has_store(&self) -> bool {
+        self.db.is_some() || self.is_mapped()
+    }
+
+    /// With no store named, it is one in memory.
+    pub fn open(self, missing: Missing) -> Result<Store> {
+        Ok(match (self.db, self.neo4j, self.mapping) {
+            (_, settings, Some(mapping)) => Store::mapped(neo4j(settings.unwrap_or_default())?, mapping),
+            (Some(db), Some(settings), None) => Store::over_neo4j(&db, missing, neo4j(settings)?)?,
+            (Some(db), None, None) => Store::open(&db, missing)?,
+            (None, _, None) => Store::in_memory(),
+        })
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let text = fs::read_to_string(path)?;
+        // The parser's own message would quote the line, which may hold a password put there by mistake.
+        let mut config: Self = toml::from_str(&text).map_err(|error| {
+            let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+            anyhow!("line {line}: {}", error.message())
+        })?;
+        config.mapping.iter().try_for_each(Mapping::check).map_err(anyhow::Error::msg)?;
+        let in_neo4j = config.neo4j.iter_mut().flat_map(|it| [&mut it.password_file, &mut it.ca_file]);
+        for file in in_neo4j.chain([&mut config.db]).flatten() {
+            *file = path.with_file_name(&file);
+        }
+        Ok(config)
+    }
+}
+
+fn neo4j(mut settings: Settings) -> Result<Neo4j> {
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    settings.user = settings.user.or_else(|| variable("NEO4J_USERNAME"));
+    settings.database = settings.database.or_else(|| variable("NEO4J_DATABASE"));
+    let read = |file: &PathBuf| fs::read_to_string(file).with_context(|| file.display().to_string());
+    if let Some(file) = &settings.ca_file {
+        ensure!(read(file)?.contains("-----BEGIN CERTIFICATE-----"), "{}: it holds no PEM certificate", file.display());
+    }
+    let password = settings.password_file.as_ref().map(read).transpose()?.or_else(|| variable("NEO4J_PASSWORD"));
+    Ok(Neo4j::new(&settings, password.unwrap_or_default().trim_end_matches(['\r', '\n']))?)
+}

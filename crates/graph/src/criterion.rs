@@ -131,8 +131,8 @@ impl Criterion {
 impl Field {
     pub(crate) fn matches(self, pattern: &Pattern, profile: &Profile, context: &Context) -> bool {
         let is = |text: &str| pattern.matches_with(text, ANY_CASE);
-        let asset = profile.card();
-        let property = |key: &str| profile.properties.iter().find(|pair| pair.0 == key).map(|pair| pair.1.as_str());
+        let asset = &profile.traits;
+        let property = |key: &str| profile.property(key);
         match self {
             Self::Name => profile.names().chain(property("fqn")).flat_map(tails).any(is),
             Self::Tag => asset.tags.iter().any(|tag| is(tag)),
@@ -140,7 +140,7 @@ impl Field {
             Self::Kind => is(asset.kind.as_str()) || asset.role.as_deref().is_some_and(is),
             Self::Role => asset.role.as_deref().is_some_and(is),
             Self::Platform => asset.platform.as_deref().is_some_and(is),
-            Self::Namespace => profile.aliases.iter().chain([&asset.id]).map(AssetId::namespace).any(is),
+            Self::Namespace => profile.aliases().iter().chain([profile.id()]).map(AssetId::namespace).any(is),
             Self::Parent => asset.parent.as_deref().into_iter().flat_map(tails).chain(property("group")).any(is),
             Self::Status => is(profile.status(context).as_str()),
             Self::Resource(resource) => {

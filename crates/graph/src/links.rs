@@ -1,7 +1,11 @@
 //! Edges in memory: all of an estate's, or those that another store fetched for one read.
 
-use foldhash::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+use foldhash::{HashSet, fast::RandomState};
+use hashbrown::HashTable;
 use model::{AssetId, Direction, Edge, EdgeKind, Sides, Time, Validity};
+use smallvec::SmallVec;
 
 use crate::fold::Link;
 
@@ -10,7 +14,9 @@ pub(crate) type Slot = u32;
 
 #[derive(Clone, Default)]
 pub struct Links {
-    slots: HashMap<AssetId, Slot>,
+    /// By the hash of the id. At a million assets a look-up costs its cache misses, so the table holds no keys.
+    slots: HashTable<Slot>,
+    hasher: RandomState,
     assets: Vec<Ends>,
     /// Those whose edges may be out of date.
     pending: HashSet<Slot>,
@@ -31,8 +37,9 @@ struct Ends {
     /// Sorted by slot.
     parents: Box<[Parent]>,
     /// Sorted by slot, each with whether the edge is live. The rest of the edge is in the child's `parents`.
-    children: Vec<(Slot, bool)>,
-    /// Neighbours that are in neither list.
+    children: SmallVec<[(Slot, bool); 2]>,
+    /// Its live neighbours, and how many of those are in neither list.
+    degree: Sides<u32>,
     unlisted: Sides<u32>,
 }
 
@@ -56,10 +63,7 @@ impl Links {
     pub fn from_fetched(fetched: Vec<Fetched>) -> Self {
         let mut links = Self::default();
         links.reserve(fetched.len());
-        for asset in &fetched {
-            let slot = links.intern(&asset.id);
-            links.assets[slot as usize].unlisted = asset.degree;
-        }
+        let degrees: Vec<_> = fetched.iter().map(|asset| (links.intern(&asset.id), asset.degree)).collect();
         for (child, asset) in (0..).zip(fetched) {
             let parents = asset.parents.into_iter().map(|(slot, kind, via)| {
                 let via = via.map(|via| links.intern(&via));
@@ -68,11 +72,7 @@ impl Links {
             let parents = parents.collect();
             links.replace_parents(child, parents, |_| ());
         }
-        // A store without snapshots can count before a write and list after it.
-        for Ends { parents, children, unlisted, .. } in &mut links.assets {
-            unlisted.upstream = unlisted.upstream.saturating_sub(parents.len() as u32);
-            unlisted.downstream = unlisted.downstream.saturating_sub(children.len() as u32);
-        }
+        degrees.into_iter().for_each(|(slot, degree)| links.set_degree(slot, degree));
         links
     }
 
@@ -83,11 +83,11 @@ impl Links {
     }
 
     pub fn contains(&self, id: &AssetId) -> bool {
-        self.slots.contains_key(id)
+        self.slot(id.as_str()).is_some()
     }
 
     pub(crate) fn reserve(&mut self, assets: usize) {
-        self.slots.reserve(assets);
+        self.slots.reserve(assets, |&slot| self.hasher.hash_one(self.assets[slot as usize].id.as_str()));
         self.assets.reserve(assets);
     }
 
@@ -101,8 +101,11 @@ impl Links {
         self.replace_parents(child, parents, changed);
     }
 
-    pub(crate) fn set_unlisted(&mut self, slot: Slot, unlisted: Sides<u32>) {
-        self.assets[slot as usize].unlisted = unlisted;
+    /// Counts neighbours beyond those listed. A store without snapshots can count before a write and list after it.
+    pub(crate) fn set_degree(&mut self, slot: Slot, all: Sides<u32>) {
+        let ends = &mut self.assets[slot as usize];
+        ends.unlisted = Sides::from_fn(|side| all[side].saturating_sub(ends.degree[side] - ends.unlisted[side]));
+        ends.degree = Sides::from_fn(|side| all[side].max(ends.degree[side]));
     }
 
     fn replace_parents(&mut self, child: Slot, mut parents: Box<[Parent]>, mut changed: impl FnMut(Slot)) {
@@ -110,18 +113,23 @@ impl Links {
         let before = std::mem::take(&mut self.assets[child as usize].parents);
         let place = |among: &[Parent], one: &Parent| among.binary_search_by_key(&one.slot, |other| other.slot);
         for gone in before.iter().filter(|old| place(&parents, old).is_err()) {
-            self.assets[gone.slot as usize].children.retain(|other| other.0 != child);
+            let ends = &mut self.assets[gone.slot as usize];
+            ends.children.retain(|other| other.0 != child);
+            ends.degree.downstream -= u32::from(gone.live);
             [gone.slot, child].into_iter().for_each(&mut changed);
         }
         for parent in parents.iter().filter(|new| !place(&before, new).is_ok_and(|at| before[at] == **new)) {
-            let children = &mut self.assets[parent.slot as usize].children;
+            let Ends { children, degree, .. } = &mut self.assets[parent.slot as usize];
+            degree.downstream += u32::from(parent.live);
             match children.binary_search_by_key(&child, |other| other.0) {
-                Ok(at) => children[at].1 = parent.live,
+                Ok(at) => degree.downstream -= u32::from(std::mem::replace(&mut children[at].1, parent.live)),
                 Err(at) => children.insert(at, (child, parent.live)),
             }
             [parent.slot, child].into_iter().for_each(&mut changed);
         }
-        self.assets[child as usize].parents = parents;
+        let ends = &mut self.assets[child as usize];
+        ends.degree.upstream = parents.iter().filter(|parent| parent.live).count() as u32;
+        ends.parents = parents;
     }
 
     pub(crate) fn is_pending(&self, slot: Slot) -> bool {
@@ -134,11 +142,12 @@ impl Links {
 
     /// All of an asset's neighbours, listed or not.
     pub(crate) fn degree(&self, slot: Slot, at: Option<Time>) -> Sides<u32> {
-        Sides::from_fn(|side| self.neighbours(slot, side, at).count() as u32 + self.unlisted(slot)[side])
+        let then = |side| self.neighbours(slot, side, at).count() as u32 + self.unlisted(slot)[side];
+        if at.is_none() { self.assets[slot as usize].degree } else { Sides::from_fn(then) }
     }
 
     pub(crate) fn slot(&self, id: &str) -> Option<Slot> {
-        self.slots.get(id).copied()
+        self.slots.find(self.hasher.hash_one(id), |&slot| self.id(slot).as_str() == id).copied()
     }
 
     pub(crate) fn id(&self, slot: Slot) -> &AssetId {
@@ -175,11 +184,15 @@ impl Links {
     }
 
     pub(crate) fn intern(&mut self, id: &AssetId) -> Slot {
-        self.slot(id.as_str()).unwrap_or_else(|| {
-            let (slot, unlisted) = (self.assets.len() as Slot, Sides::default());
-            self.slots.insert(id.clone(), slot);
-            self.assets.push(Ends { id: id.clone(), parents: Box::default(), children: Vec::new(), unlisted });
-            slot
-        })
+        let Self { slots, hasher, assets, .. } = self;
+        let id_of = |&slot: &Slot| assets[slot as usize].id.as_str();
+        let entry =
+            slots.entry(hasher.hash_one(id.as_str()), |it| id_of(it) == id.as_str(), |it| hasher.hash_one(id_of(it)));
+        let added = || {
+            let (degree, unlisted) = Default::default();
+            assets.push(Ends { id: id.clone(), parents: Box::default(), children: SmallVec::new(), degree, unlisted });
+            assets.len() as Slot - 1
+        };
+        *entry.or_insert_with(added).get()
     }
 }

@@ -147,7 +147,7 @@ fn traverse(links: &Links, walks: Vec<Walk>, plan: &Plan, query: &Query, answer:
         hidden: (!pending.contains(&slot)).then(|| links.degree(slot, at)),
     };
     let mut standings: Vec<Standing> = members.iter().map(standing).collect();
-    let mut edges = Vec::new();
+    let mut edges = Vec::with_capacity(2 * members.len());
     for (to, member) in members.iter().enumerate() {
         for (from, edge) in links.edges_into(member.2, at, |parent| places.get(&parent).copied()) {
             standings[from].hidden.iter_mut().for_each(|hidden| hidden.downstream -= 1);
@@ -207,7 +207,8 @@ pub(crate) fn note(gaps: &mut Vec<Gap>, gap: Gap) {
     }
 }
 
-fn union(mut all: Reached, more: Reached) -> Reached {
+fn union(one: Reached, other: Reached) -> Reached {
+    let (mut all, more) = if one.len() < other.len() { (other, one) } else { (one, other) };
     for (slot, hops) in more {
         all.entry(slot).and_modify(|known| *known = hops.min(*known)).or_insert(hops);
     }

@@ -67,6 +67,9 @@ fn walk(links: &Links, reach: &Reach, at: Option<Time>) -> Walk {
     let mut walk = Walk { reached: level.iter().map(|&seed| (seed, 0)).collect(), was_cut: false, frontier: None };
     let (mut room, mut next) = (reach.cap, Vec::new());
     for hops in 1..=reach.hops {
+        // This pass also brings the level into the cache, many misses at a time.
+        let widest: usize = level.iter().map(|&slot| links.degree(slot, None)[reach.direction] as usize).sum();
+        walk.reached.reserve(widest);
         for slot in level.iter().flat_map(|&slot| links.neighbours(slot, reach.direction, at)) {
             if let Entry::Vacant(entry) = walk.reached.entry(slot) {
                 entry.insert(hops);
@@ -74,8 +77,10 @@ fn walk(links: &Links, reach: &Reach, at: Option<Time>) -> Walk {
             }
         }
         if next.len() > room {
-            next.select_nth_unstable_by_key(room, |&slot| links.id(slot));
-            next[room..].iter().for_each(|slot| _ = walk.reached.remove(slot));
+            let mut by_id: Vec<_> = next.iter().map(|&slot| (links.id(slot).as_str(), slot)).collect();
+            by_id.select_nth_unstable(room);
+            let nearer = walk.reached.into_iter().filter(|&(_, own)| own < hops);
+            walk.reached = by_id[..room].iter().map(|&(_, slot)| (slot, hops)).chain(nearer).collect();
             walk.was_cut = true;
             break;
         }

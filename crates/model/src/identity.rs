@@ -5,7 +5,7 @@
 
 use std::{borrow::Borrow, borrow::Cow, fmt, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::platform;
 
@@ -13,7 +13,7 @@ use crate::platform;
 const JOB: &str = "job:";
 
 /// The id of one name. An asset with aliases goes by the id of its [preferred](AssetId::preference) one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
 pub struct AssetId(Arc<str>);
 
@@ -176,6 +176,22 @@ impl From<&str> for AssetId {
 impl From<String> for AssetId {
     fn from(id: String) -> Self {
         Self(id.into())
+    }
+}
+
+/// The derived one would make a `String` first, and ids are most of what a store or an answer holds.
+impl<'de> Deserialize<'de> for AssetId {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(transparent)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+        Text::deserialize(input).map(|text| Self(text.0.into()))
+    }
+}
+
+impl From<AssetId> for Arc<str> {
+    fn from(id: AssetId) -> Self {
+        id.0
     }
 }
 

@@ -63,8 +63,12 @@ pub fn routes(store: Arc<Store>) -> Router {
         (status = 503, description = "The store that finds assets is unavailable", body = Problem),
     ),
 )]
-async fn graph_answer(State(store): State<Arc<Store>>, asked: Asked) -> Result<Json<Answer>, Refused> {
-    Ok(Json(store.answer(&asked.query).await?))
+async fn graph_answer(State(store): State<Arc<Store>>, asked: Asked) -> Result<Response, Refused> {
+    let answer = store.answer(&asked.query).await?;
+    // Writing an answer takes longer than finding it, and sonic-rs escapes text several times as fast as serde_json.
+    let mut body = Vec::with_capacity(320 * answer.assets.len() + 200 * answer.edges.len());
+    sonic_rs::to_writer(&mut body, &answer).expect("an answer is plain data");
+    Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
 }
 
 /// One asset in full: its columns, its latest results, and who claims each of its edges.

@@ -10,6 +10,7 @@
 mod declared;
 mod identity;
 mod observed;
+mod profile;
 mod record;
 mod statement;
 
@@ -17,8 +18,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 use model::{AssetId, Basis, Claim, Scope};
-pub use record::{Link, Profile, Record};
-pub(crate) use record::{SharedLists, attributes, evidence};
+pub use profile::{Profile, Traits};
+pub use record::{Link, Record};
+pub(crate) use record::{attributes, evidence};
 use statement::Statements;
 pub use statement::{Sighting, Statement};
 

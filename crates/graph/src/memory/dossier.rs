@@ -35,7 +35,7 @@ impl Estate<'_> {
         evidence.retain(|result| moment.context.covers(&result.context));
         evidence.sort_by_key(|result| Reverse(result.status()));
         Ok(Details {
-            aliases: profile.aliases.to_vec(),
+            aliases: profile.aliases().to_vec(),
             description: attributes.description,
             columns: attributes.columns.unwrap_or_default(),
             properties: attributes.properties,
@@ -48,7 +48,7 @@ impl Estate<'_> {
 
 /// Who, of those with statements about a child, still claims the edge from `parent`.
 fn witnesses(parent: &Profile, statements: &[Arc<Statement>]) -> Vec<Witness> {
-    let is_parent = |name: &AssetId| name == parent.id() || parent.aliases.contains(name);
+    let is_parent = |name: &AssetId| name == parent.id() || parent.aliases().contains(name);
     let mut witnesses = Vec::new();
     for statement in statements {
         for edge in statement.parents.iter().filter(|edge| is_parent(&edge.from) && edge.valid.holds(None)) {

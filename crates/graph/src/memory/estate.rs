@@ -33,7 +33,7 @@ impl<'a> Estate<'a> {
     /// All that is said of an asset, as it stood at a moment.
     pub(super) fn statements(&self, profile: &Profile, at: Option<Time>) -> Result<Vec<Arc<Statement>>, StoreError> {
         let mut statements = Vec::new();
-        for name in [profile.id()].into_iter().chain(&profile.aliases) {
+        for name in [profile.id()].into_iter().chain(profile.aliases()) {
             statements.extend(self.archive.statements_about(name)?);
         }
         let Some(at) = at else { return Ok(statements) };
@@ -89,8 +89,13 @@ impl Catalog for Estate<'_> {
     }
 
     async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
-        let profiles = ids.iter().map(|id| self.index.profile(self.index.links.slot(id.as_str())?));
-        profiles.map(|profile| profile.map(|profile| self.asset(profile, moment)).transpose()).collect()
+        // In passes, so that the processor waits for many cache misses at once.
+        let slots: Vec<_> = ids.iter().map(|id| self.index.links.slot(id.as_str())).collect();
+        let profiles: Vec<_> = slots.into_iter().map(|slot| self.index.profile(slot?)).collect();
+        if moment.at.is_none() {
+            return Ok(profiles.into_iter().map(|profile| Some(profile?.asset(&moment.context))).collect());
+        }
+        profiles.into_iter().map(|profile| profile.map(|profile| self.asset(profile, moment)).transpose()).collect()
     }
 
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {

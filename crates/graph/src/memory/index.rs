@@ -1,15 +1,14 @@
 //! Every asset's profile and edges, kept in step with an outbox, and the look-up of names.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, sync::Arc};
 
-use foldhash::{HashMap, fast::FixedState};
+use foldhash::{HashMap, HashSet, fast::FixedState};
 use model::{AssetId, Name, Sides, Time, split_name};
-use smallvec::SmallVec;
 
 use crate::{
     Links,
     criterion::tails,
-    fold::{Profile, Record, SharedLists},
+    fold::{Profile, Record, Traits},
     links::Slot,
 };
 
@@ -21,17 +20,21 @@ pub struct Index {
     /// By slot: the last row of the outbox that changed the asset's edges, or whether it exists.
     changed: Vec<i64>,
     sequence: i64,
-    lists: SharedLists,
+    traits: HashSet<Arc<Traits>>,
     aliases: HashMap<AssetId, Slot>,
-    /// By the hash of a name's last part in lower case. Entries may be stale, so readers check the names.
-    by_leaf: HashMap<u64, SmallVec<[Slot; 4]>>,
+    /// By the hash of a name's last part in lower case: its newest entry in `leaves`.
+    by_leaf: HashMap<u32, u32>,
+    /// An asset, and the entry before it for that hash. Entries may be stale, so readers check the names.
+    leaves: Vec<(Slot, Option<u32>)>,
 }
 
 impl Index {
     pub fn reserve(&mut self, assets: usize) {
         self.links.reserve(assets);
         self.profiles.reserve(assets);
+        self.changed.reserve(assets);
         self.by_leaf.reserve(assets);
+        self.leaves.reserve(assets);
     }
 
     /// That of the last row taken.
@@ -58,14 +61,11 @@ impl Index {
         self.links.set_parents(slot, parents, note_change);
         let Some(mut profile) = profile else { return };
 
-        profile.share(&mut self.lists);
-        self.aliases.extend(profile.aliases.iter().map(|alias| (alias.clone(), slot)));
+        profile.share(self.links.id(slot), &mut self.traits);
+        self.aliases.extend(profile.aliases().iter().map(|alias| (alias.clone(), slot)));
         if old.is_none_or(|old| !old.names().eq(profile.names())) {
             for name in profile.names() {
-                let slots = self.by_leaf.entry(leaf_hash(name)).or_default();
-                if slots.last() != Some(&slot) {
-                    slots.push(slot);
-                }
+                self.leaves.push((slot, self.by_leaf.insert(leaf_hash(name), self.leaves.len() as u32)));
             }
         }
         self.profiles[slot as usize] = Some(profile);
@@ -83,8 +83,8 @@ impl Index {
 
     pub(super) fn insert_alone(&mut self, profile: Profile, degree: Sides<u32>) {
         let slot = self.links.intern(profile.id());
-        self.links.set_unlisted(slot, degree);
         self.update(&profile.id().clone(), Some(Record { profile, parents: Vec::new() }), 0);
+        self.links.set_degree(slot, degree);
     }
 
     pub(super) fn profile(&self, slot: Slot) -> Option<&Profile> {
@@ -121,7 +121,9 @@ impl Index {
                 .iter()
                 .position(|&is| is)
         };
-        let mut slots = self.by_leaf.get(&leaf_hash(name)).cloned().unwrap_or_default();
+        let entry = |at: Option<u32>| at.map(|at| self.leaves[at as usize]);
+        let entries = std::iter::successors(entry(self.by_leaf.get(&leaf_hash(name)).copied()), |it| entry(it.1));
+        let mut slots: Vec<Slot> = entries.map(|(slot, _)| slot).collect();
         slots.sort_unstable();
         slots.dedup();
         let profiles = slots.into_iter().filter_map(|slot| self.profile(slot)).filter(|it| it.valid.holds(at));
@@ -131,7 +133,7 @@ impl Index {
     }
 }
 
-fn leaf_hash(name: &str) -> u64 {
+fn leaf_hash(name: &str) -> u32 {
     // A file's name keeps its dots, so the split is made twice for a path and the bare name to agree.
-    FixedState::default().hash_one(split_name(split_name(name).1).1.to_lowercase())
+    FixedState::default().hash_one(split_name(split_name(name).1).1.to_lowercase()) as u32
 }

@@ -17,7 +17,7 @@ impl Estate<'_> {
         let mut lower = String::new();
         let mut ranked = Vec::new();
         for (slot, profile) in self.index.all(moment.at) {
-            let parent = profile.card().parent.as_deref().unwrap_or_default();
+            let parent = profile.traits.parent.as_deref().unwrap_or_default();
             let ranks = profile.names().filter_map(|name| {
                 lower.clear();
                 lower.extend([parent, "\n", name]);
@@ -65,7 +65,7 @@ impl Estate<'_> {
         let wanted = split_name(name).1.to_lowercase();
         let tolerance = (wanted.len() / 4).clamp(1, 4);
         let ranked = self.index.all(at).filter_map(|(_, profile)| {
-            let leaf = split_name(&profile.card().name).1.to_lowercase();
+            let leaf = split_name(profile.name()).1.to_lowercase();
             let extra = leaf.len().abs_diff(wanted.len());
             let edits = (extra <= tolerance).then(|| strsim::osa_distance(&leaf, &wanted));
             let edits =

@@ -158,12 +158,11 @@ fn asset(id: &AssetId, Record { profile, parents }: &Record) -> BoltType {
     });
     let is_plain =
         parents.len() <= MANY_PARENTS && parents.iter().all(|it| it.kind == EdgeKind::Flow && it.via.is_none());
-    let card = profile.card();
     let properties = map([
         ("plain", is_plain.into()),
         ("parents", (parents.len() as i64).into()),
-        ("name", (*card.name).into()),
-        ("kind", card.kind.as_str().into()),
+        ("name", profile.name().into()),
+        ("kind", profile.traits.kind.as_str().into()),
         ("retired", (!profile.valid.holds(None)).then_some(true).into()),
     ]);
     map([("id", key(id).into()), ("properties", properties), ("parents", edges.collect())])

@@ -1,0 +1,146 @@
+//! All that finding, filtering and showing an asset needs. An index holds a million, so it is small.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use foldhash::HashSet;
+use model::{Asset, AssetId, Context, Kind, Status, Validity, Word, platform};
+use serde::{Deserialize, Serialize};
+
+use super::{Statement, attributes, evidence};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Profile {
+    id: AssetId,
+    /// Unless it is the id.
+    spelling: Option<Arc<str>>,
+    pub valid: Validity,
+    pub traits: Arc<Traits>,
+    extras: Option<Box<Extras>>,
+}
+
+/// What many assets have in common, and so share.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Traits {
+    pub kind: Kind,
+    pub role: Option<Word>,
+    pub platform: Option<Word>,
+    pub parent: Option<Word>,
+    pub owners: Arc<[Word]>,
+    pub tags: Arc<[Word]>,
+    statuses: Box<[(Context, Status)]>,
+}
+
+/// What many assets lack.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Extras {
+    aliases: Box<[AssetId]>,
+    nicknames: Box<[Word]>,
+    properties: Box<[(Word, Word)]>,
+}
+
+impl Profile {
+    pub(crate) fn new(id: &AssetId, statements: &[Arc<Statement>]) -> Self {
+        let attributes = attributes(statements);
+        let spellings = statements.iter().map(|it| (it.name.id.name() != id.name(), it.first_seen, &it.name.spelling));
+        let platform = attributes.platform.as_deref().or(id.platform());
+        let usual_kind = if id.is_job() { Kind::Job } else { platform::usual_kind(platform.unwrap_or("")) };
+        let asset = Asset {
+            id: id.clone(),
+            name: spellings.min().map_or_else(|| id.name().into(), |(.., spelling)| spelling.clone()),
+            kind: attributes.kind.unwrap_or(usual_kind),
+            role: attributes.role.map(Word::from),
+            platform: platform.map(Word::from),
+            parent: attributes.parent.map(Word::from),
+            owners: attributes.owners.into_iter().flatten().map(Word::from).collect(),
+            tags: attributes.tags.into_iter().flatten().map(Word::from).collect(),
+            status: Status::Unknown,
+        };
+
+        let mut valid = Validity::default();
+        statements.iter().for_each(|statement| valid.unite(&statement.valid));
+        let names = statements.iter().map(|statement| &statement.name.id);
+        let mut aliases: Vec<_> = names.filter(|name| *name != id).cloned().collect();
+        aliases.sort_unstable();
+        aliases.dedup();
+        let mut statuses = BTreeMap::new();
+        for result in evidence(statements) {
+            let status: &mut Status = statuses.entry(result.context.clone()).or_default();
+            *status = result.status().max(*status);
+        }
+        let extras = Extras {
+            aliases: aliases.into(),
+            nicknames: attributes.nicknames.into_iter().map(Word::from).collect(),
+            properties: attributes.properties.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+        };
+        Self::assemble(asset, valid, statuses.into_iter().collect(), extras)
+    }
+
+    /// For an asset that another system describes. It has no history, and its status is production's.
+    pub fn foreign(asset: Asset, nickname: &str) -> Self {
+        let (statuses, nicknames) = ([(Context::default(), asset.status)].into(), [nickname.into()].into());
+        Self::assemble(asset, Validity::always(), statuses, Extras { nicknames, ..Extras::default() })
+    }
+
+    fn assemble(asset: Asset, valid: Validity, statuses: Box<[(Context, Status)]>, extras: Extras) -> Self {
+        let parent = Some(Word::from(asset.place_and_leaf().0)).filter(|parent| !parent.is_empty());
+        let Asset { id, name, kind, role, platform, owners, tags, .. } = asset;
+        Self {
+            spelling: (*name != *id.as_str()).then_some(name),
+            id,
+            valid,
+            traits: Arc::new(Traits { kind, role, platform, parent, owners, tags, statuses }),
+            extras: (extras != Extras::default()).then(|| extras.into()),
+        }
+    }
+
+    /// Gives up its own copies for equal ones that the index already holds.
+    pub(crate) fn share(&mut self, id: &AssetId, known: &mut HashSet<Arc<Traits>>) {
+        self.id = id.clone();
+        match known.get(&self.traits) {
+            Some(equal) => self.traits = equal.clone(),
+            None => _ = known.insert(self.traits.clone()),
+        }
+    }
+
+    pub fn id(&self) -> &AssetId {
+        &self.id
+    }
+
+    pub fn name(&self) -> &str {
+        self.spelling.as_deref().unwrap_or(self.id.as_str())
+    }
+
+    pub fn asset(&self, context: &Context) -> Asset {
+        let Traits { kind, role, platform, parent, owners, tags, .. } = &*self.traits;
+        Asset {
+            id: self.id.clone(),
+            name: self.spelling.clone().unwrap_or_else(|| self.id.clone().into()),
+            kind: *kind,
+            role: role.clone(),
+            platform: platform.clone(),
+            parent: parent.clone(),
+            owners: owners.clone(),
+            tags: tags.clone(),
+            status: self.status(context),
+        }
+    }
+
+    pub fn status(&self, context: &Context) -> Status {
+        let within = self.traits.statuses.iter().filter(|(other, _)| context.covers(other));
+        within.map(|&(_, status)| status).max().unwrap_or_default()
+    }
+
+    pub fn aliases(&self) -> &[AssetId] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.aliases)
+    }
+
+    pub fn property(&self, key: &str) -> Option<&str> {
+        self.extras.as_ref()?.properties.iter().find(|pair| pair.0 == key).map(|pair| pair.1.as_str())
+    }
+
+    /// Everything that it can be found by, other than an id.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let nicknames = self.extras.iter().flat_map(|extras| &extras.nicknames).map(Word::as_str);
+        [self.name()].into_iter().chain(self.aliases().iter().map(AssetId::name)).chain(nicknames)
+    }
+}

@@ -81,6 +81,15 @@ fn depends_on_points_upstream_and_a_change_shows_at_once() {
 }
 
 #[test]
+fn a_search_counts_every_match_and_finds_the_best_among_many() {
+    cypher("UNWIND range(1, 2000) AS at CREATE (:Many {key: 'x.sales_' + at})-[:MANY]->(:Many {key: 'y.other_' + at})");
+    cypher("CREATE (:Many {key: 'a_very_long_schema.sales'})");
+    let desk = mapped("points_downstream = ['MANY']\nnodes = [{label = 'Many', id = 'key'}]");
+    let (_, matches) = desk.serve(&[&["serve"], &MAPPED[..]].concat()).get("search?q=Sales");
+    assert_eq!((&matches["total"], names(&matches["assets"])[0]), (&json!(2001), "a_very_long_schema.sales"));
+}
+
+#[test]
 fn names_from_the_configuration_are_only_names() {
     cypher("CREATE (:`My ``thing``) //` {`the ``id`: 'a'})-[:`goes: ``to`]->(:`My ``thing``) //` {`the ``id`: 'b'})");
     let desk = mapped("points_downstream = ['goes: `to']\nnodes = [{label = 'My `thing`) //', id = 'the `id'}]");

@@ -79,15 +79,12 @@ impl Criterion {
             (_, None) => value.replace("**", "*"),
         };
         let pattern = Pattern::new(bare_path(&pattern)).map_err(|error| format!("{value}: {}", error.msg))?;
-        let criterion = Self::Field(field.unwrap_or(Field::Name), pattern);
+        let statuses = Status::ALL.map(Status::as_str);
         // An empty answer to `status:failed` would read as an all-clear.
-        if !Status::ALL.into_iter().any(|status| criterion.allows(status)) {
-            return Err(format!(
-                "\"{value}\" is not a status; these are: {}",
-                Status::ALL.map(Status::as_str).join(", ")
-            ));
+        if field == Some(Field::Status) && !statuses.iter().any(|status| pattern.matches_with(status, ANY_CASE)) {
+            return Err(format!("\"{value}\" is not a status; these are: {}", statuses.join(", ")));
         }
-        Ok(criterion)
+        Ok(Self::Field(field.unwrap_or(Field::Name), pattern))
     }
 
     /// What dbt takes a bare word for when it is no asset's name: a folder, a file or the start of an fqn.
@@ -122,14 +119,14 @@ impl Criterion {
         }
     }
 
-    /// Whether an asset with this status can meet it.
-    pub fn allows(&self, status: Status) -> bool {
-        !matches!(self, Self::Field(Field::Status, pattern) if !pattern.matches_with(status.as_str(), ANY_CASE))
+    /// Exact but for a name, which goes to the assets that answer best, and so cannot be judged of one alone.
+    pub fn may_match(&self, profile: &Profile, context: &Context) -> bool {
+        if let Self::Field(field, pattern) = self { field.matches(pattern, profile, context) } else { true }
     }
 }
 
 impl Field {
-    pub(crate) fn matches(self, pattern: &Pattern, profile: &Profile, context: &Context) -> bool {
+    fn matches(self, pattern: &Pattern, profile: &Profile, context: &Context) -> bool {
         let is = |text: &str| pattern.matches_with(text, ANY_CASE);
         let asset = &profile.traits;
         let property = |key: &str| profile.property(key);

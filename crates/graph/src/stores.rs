@@ -72,6 +72,8 @@ pub trait Archive {
     /// A scope's claims, in any order; those up to a moment, if one is given.
     fn claims(&self, scope: &Scope, until: Option<Time>) -> Result<Vec<Arc<Claim>>, StoreError>;
 
+    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError>;
+
     fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError>;
 }
 
@@ -79,8 +81,6 @@ pub trait Archive {
 pub trait Ledger: Archive {
     /// False if the ledger already held it.
     fn add_claim(&mut self, claim: &Arc<Claim>) -> Result<bool, StoreError>;
-
-    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError>;
 
     fn statements_by(&self, scope: &Scope) -> Result<Vec<Arc<Statement>>, StoreError>;
 

@@ -12,8 +12,13 @@ pub struct Client {
 }
 
 impl Client {
-    pub async fn get<T: DeserializeOwned>(&self, route: &str, query: &str) -> Result<T, Problem> {
-        let text = self.send(route, query, None).await?.text().await.map_err(|_| self.unreachable())?;
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        route: &str,
+        query: &str,
+        abort: Option<&AbortSignal>,
+    ) -> Result<T, Problem> {
+        let text = self.send(route, query, abort).await?.text().await.map_err(|_| self.unreachable())?;
         serde_json::from_str(&text).map_err(|_| problem(format!("{} is not a Watershed companion", self.source)))
     }
 

@@ -23,7 +23,8 @@ pub struct Estate<'a> {
     replayed: Mutex<HashMap<(Scope, Time), Replay>>,
 }
 
-type Replay = HashMap<AssetId, Arc<Statement>>;
+/// Nothing if the scope has made no claim since.
+type Replay = Option<HashMap<AssetId, Arc<Statement>>>;
 
 impl<'a> Estate<'a> {
     pub fn new(index: &'a Index, archive: &'a (dyn Archive + Sync)) -> Self {
@@ -42,12 +43,19 @@ impl<'a> Estate<'a> {
         for statement in statements.iter().filter(|statement| statement.first_seen <= at) {
             let key = (statement.scope.clone(), at);
             if !replayed.contains_key(&key) {
-                let settled = fold::settle(self.archive.claims(&statement.scope, Some(at))?);
-                replayed.insert(key.clone(), settled.map(|it| (it.name.id.clone(), Arc::new(it))).collect());
+                replayed.insert(key.clone(), self.replay(&statement.scope, at)?);
             }
-            past.extend(replayed[&key].get(&statement.name.id).cloned());
+            past.extend(replayed[&key].as_ref().map_or(Some(statement), |then| then.get(&statement.name.id)).cloned());
         }
         Ok(past)
+    }
+
+    fn replay(&self, scope: &Scope, at: Time) -> Result<Replay, StoreError> {
+        if self.archive.latest_claim(scope)? <= Some(at) {
+            return Ok(None);
+        }
+        let settled = fold::settle(self.archive.claims(scope, Some(at))?);
+        Ok(Some(settled.map(|it| (it.name.id.clone(), Arc::new(it))).collect()))
     }
 
     pub(super) fn profile_at<'p>(&self, now: &'p Profile, at: Option<Time>) -> Result<Cow<'p, Profile>, StoreError> {
@@ -75,10 +83,10 @@ impl Catalog for Estate<'_> {
         let found = match criterion {
             Criterion::Everything => all.collect(),
             Criterion::Name(name) => self.index.named(name, moment.at),
-            Criterion::Field(field, pattern) => {
+            Criterion::Field(..) => {
                 let mut found = Vec::new();
                 for profile in all {
-                    if field.matches(pattern, &*self.profile_at(profile, moment.at)?, &moment.context) {
+                    if criterion.may_match(&*self.profile_at(profile, moment.at)?, &moment.context) {
                         found.push(profile);
                     }
                 }

@@ -34,6 +34,10 @@ impl Archive for MemoryLedger {
         Ok(claims.take_while(|claim| until.is_none_or(|until| claim.at <= until)).cloned().collect())
     }
 
+    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
+        Ok(self.claims.get(scope).and_then(|claims| claims.keys().next_back().copied()))
+    }
+
     fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError> {
         Ok(self.statements.get(name).cloned().unwrap_or_default())
     }
@@ -49,10 +53,6 @@ impl Ledger for MemoryLedger {
             same_instant.push(claim.clone());
         }
         Ok(is_new)
-    }
-
-    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
-        Ok(self.claims.get(scope).and_then(|claims| claims.keys().next_back().copied()))
     }
 
     fn statements_by(&self, scope: &Scope) -> Result<Vec<Arc<Statement>>, StoreError> {

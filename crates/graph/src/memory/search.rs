@@ -67,7 +67,8 @@ impl Estate<'_> {
         let ranked = self.index.all(at).filter_map(|(_, profile)| {
             let leaf = split_name(profile.name()).1.to_lowercase();
             let extra = leaf.len().abs_diff(wanted.len());
-            let edits = (extra <= tolerance).then(|| strsim::osa_distance(&leaf, &wanted));
+            let edits = (extra <= tolerance && lacked_bytes(&leaf, &wanted) <= tolerance)
+                .then(|| strsim::osa_distance(&leaf, &wanted));
             let edits =
                 edits.filter(|&edits| edits <= tolerance).or_else(|| leaf.contains(&wanted).then_some(extra))?;
             Some(((edits, profile.id()), profile))
@@ -85,6 +86,18 @@ impl Estate<'_> {
         let assets = first(ranked, limit).map(|(_, profile)| self.asset(profile, moment));
         Ok(Matches { total, assets: assets.collect::<Result<_, _>>()? })
     }
+}
+
+/// A quick lower bound on the edits between two ASCII texts, and 0 for others.
+fn lacked_bytes(text: &str, wanted: &str) -> usize {
+    let mut held = [0u8; 128];
+    if !text.is_ascii() || !wanted.is_ascii() || text.len() > u8::MAX.into() {
+        return 0;
+    }
+    text.bytes().for_each(|byte| held[usize::from(byte)] += 1);
+    let mut lacks =
+        |byte: u8| held[usize::from(byte)].checked_sub(1).map(|rest| held[usize::from(byte)] = rest).is_none();
+    wanted.bytes().filter(|&byte| lacks(byte)).count()
 }
 
 /// The `count` entries of least rank, in order.

@@ -75,6 +75,17 @@ struct Timeouts {
     client_ms: u64,
 }
 
+/// Takes the rows of a reply as they arrive.
+pub(super) trait Take: FnMut(Row) -> Result<(), StoreError> {}
+impl<T: FnMut(Row) -> Result<(), StoreError>> Take for T {}
+
+fn keep_in(rows: &mut Vec<Row>) -> impl Take {
+    |row| {
+        rows.push(row);
+        Ok(())
+    }
+}
+
 impl Neo4j {
     /// Connects to nothing yet.
     pub fn new(settings: &Settings, password: &str) -> Result<Self, StoreError> {
@@ -124,14 +135,22 @@ impl Neo4j {
         })
     }
 
-    /// In read mode, in which Neo4j refuses any write.
     pub(super) async fn read(&self, query: Query) -> Result<Vec<Row>, StoreError> {
-        self.run(query, false, self.timeouts).await
+        let mut rows = Vec::new();
+        self.read_each(query, keep_in(&mut rows)).await?;
+        Ok(rows)
+    }
+
+    /// In read mode, in which Neo4j refuses any write.
+    pub(super) async fn read_each(&self, query: Query, take: impl Take) -> Result<(), StoreError> {
+        self.run(query, false, self.timeouts, take).await
     }
 
     pub(super) async fn write(&self, query: Query) -> Result<Vec<Row>, StoreError> {
-        let server_ms = self.timeouts.server_ms.max(WRITE_TIMEOUT_MS);
-        self.run(query, true, Timeouts { server_ms, client_ms: server_ms + CLIENT_GRACE_MS }).await
+        let (server_ms, mut rows) = (self.timeouts.server_ms.max(WRITE_TIMEOUT_MS), Vec::new());
+        self.run(query, true, Timeouts { server_ms, client_ms: server_ms + CLIENT_GRACE_MS }, keep_in(&mut rows))
+            .await?;
+        Ok(rows)
     }
 
     /// Fails unless the server is there, takes the password, and has APOC.
@@ -156,7 +175,7 @@ impl Neo4j {
         StoreError::lasting(&self.name, cause)
     }
 
-    async fn run(&self, query: Query, writes: bool, timeouts: Timeouts) -> Result<Vec<Row>, StoreError> {
+    async fn run(&self, query: Query, writes: bool, timeouts: Timeouts, mut take: impl Take) -> Result<(), StoreError> {
         let idle = || self.idle.lock().expect("no holder of the lock panics");
         let exchange = async {
             let _turn = self.turns.acquire().await;
@@ -164,17 +183,18 @@ impl Neo4j {
             let graph = reused.map_or_else(|| Graph::connect(self.config.clone()), Ok)?;
             let query = query.extra("tx_timeout", timeouts.server_ms as i64);
             let mut stream = if writes { graph.execute(query).await? } else { graph.execute_read(query).await? };
-            let mut rows = Vec::new();
             while let Some(row) = stream.next().await? {
-                rows.push(row);
+                if let Err(refusal) = take(row) {
+                    return Ok(Err(refusal));
+                }
             }
             drop(stream);
             idle().push(graph);
-            Ok(rows)
+            Ok(Ok(()))
         };
         // Boxed, since the driver's futures are large, and would make those of every store's reads as large.
         match tokio::time::timeout(Duration::from_millis(timeouts.client_ms), Box::pin(exchange)).await {
-            Ok(rows) => rows.map_err(|error| self.explain(error, timeouts)),
+            Ok(outcome) => outcome.map_err(|error| self.explain(error, timeouts))?,
             Err(_) => Err(self.timed_out("no answer came within", timeouts.client_ms, "client_timeout_ms")),
         }
     }

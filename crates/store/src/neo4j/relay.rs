@@ -32,12 +32,9 @@ impl Written {
     /// Fails unless Neo4j can be used, and holds this database's graph or none.
     pub async fn check(&self, database: &Database) -> Result<Mark, StoreError> {
         self.neo4j.probe().await?;
-        let statement = format!(
-            "RETURN head(COLLECT {{ MATCH (relay:{}) RETURN [relay.sequence, relay.token] }}) AS relayed",
-            self.relay_label
-        );
-        let rows = self.neo4j.read(statement.into()).await?;
-        self.hear(self.neo4j.single(&rows, "relayed")?, database)
+        let statement =
+            format!("OPTIONAL MATCH (relay:{}) RETURN [relay.sequence, relay.token] AS relayed", self.relay_label);
+        self.hear(&self.neo4j.read(statement.into()).await?, database)
     }
 
     /// Returns once Neo4j has the whole outbox, waiting out any outage. Asks Neo4j nothing if it is known to have it.
@@ -113,13 +110,13 @@ impl Written {
                 .param("end", vec![end.sequence, end.token])
                 .param("merged", merged)
                 .param("assets", assets.into_iter().collect::<BoltType>());
-            mark = self.hear(self.neo4j.single(&self.neo4j.write(query).await?, "relayed")?, database)?;
+            mark = self.hear(&self.neo4j.write(query).await?, database)?;
             *done += rows;
         }
     }
 
     fn batch_statement(&self) -> String {
-        let Self { label, relay_label, .. } = self;
+        let Self { label, noted_label, relay_label, .. } = self;
         format!(
             "MERGE (relay:{relay_label} {{id: 0}}) ON CREATE SET relay.sequence = 0, relay.token = 0
              SET relay.tried = timestamp()
@@ -136,6 +133,8 @@ impl Written {
                 CALL () {{
                     UNWIND $assets AS asset
                     MERGE (n:{label} {{id: asset.id}}) SET n += asset.properties
+                    FOREACH (_ IN CASE WHEN asset.is_noted THEN [1] END | SET n:{noted_label})
+                    FOREACH (_ IN CASE WHEN n:{noted_label} AND NOT asset.is_noted THEN [1] END | REMOVE n:{noted_label})
                     WITH n, asset UNWIND asset.parents AS edge
                     MERGE (parent:{label} {{id: edge.from}})
                     CREATE (parent)-[:$(edge.type) {{kind: edge.kind, via: edge.via, changes: edge.changes}}]->(n)
@@ -159,11 +158,14 @@ fn asset(id: &AssetId, Record { profile, parents }: &Record) -> BoltType {
     let is_plain =
         parents.len() <= MANY_PARENTS && parents.iter().all(|it| it.kind == EdgeKind::Flow && it.via.is_none());
     let properties = map([
-        ("plain", is_plain.into()),
-        ("parents", (parents.len() as i64).into()),
         ("name", profile.name().into()),
         ("kind", profile.traits.kind.as_str().into()),
         ("retired", (!profile.valid.holds(None)).then_some(true).into()),
     ]);
-    map([("id", key(id).into()), ("properties", properties), ("parents", edges.collect())])
+    map([
+        ("id", key(id).into()),
+        ("properties", properties),
+        ("is_noted", (!is_plain).into()),
+        ("parents", edges.collect()),
+    ])
 }

@@ -25,11 +25,10 @@ impl Filters {
     pub fn walk(&self, reach: &Reach, seeds: Vec<BoltType>) -> Option<BoltType> {
         // One past the cap, since the procedure does not say whether its limit was met.
         let limit = i32::try_from(reach.cap.saturating_add(seeds.len() + 1)).unwrap_or(i32::MAX);
+        // By default it goes breadth first, and gives the seeds too.
         let config = [
             ("relationshipFilter", self.relationships[reach.direction].as_str().into()),
             ("uniqueness", "NODE_GLOBAL".into()),
-            ("bfs", true.into()),
-            ("minLevel", 0.into()),
             ("maxLevel", i32::try_from(reach.hops).unwrap_or(i32::MAX).into()),
             ("limit", limit.into()),
         ];

@@ -7,12 +7,12 @@ use std::{borrow::Cow, sync::Mutex};
 
 use graph::{Links, Reach, StoreError, Topology, memory::Index};
 use model::{AssetId, EdgeKind, Sides, Time};
-use neo4rs::Query;
+use neo4rs::{Query, Row};
 
 use super::{
     Neo4j,
     mapping::Identifier,
-    walks::{self, EXPAND, Filters, MANY_PARENTS, Reached},
+    walks::{self, EXPAND, Filters, Reached},
 };
 use crate::sqlite::{Database, Mark};
 
@@ -23,6 +23,8 @@ pub struct Written {
     pub(super) neo4j: Neo4j,
     /// Quoted for Cypher.
     pub(super) label: String,
+    /// On the nodes whose edges have properties to read, or are too many to list.
+    pub(super) noted_label: String,
     pub(super) relay_label: String,
     present: Walking,
     past: Walking,
@@ -42,50 +44,51 @@ pub struct Following<'a> {
     pub index: &'a Index,
 }
 
-/// Internal id, key, parents, the notes on their edges, and the counts of unlisted parents and of children.
-type Entry<'a> = (i64, Option<&'a str>, Vec<i64>, Vec<(i64, Option<&'a str>, Option<&'a str>)>, u32, u32);
+/// Internal id, key, all its parents, and its number of children.
+type Plain<'a> = (i64, Option<&'a str>, Vec<i64>, u32);
+
+/// Internal id, key, the parents that were reached with each edge's kind and job, and its numbers of neighbours.
+type Noted<'a> = (i64, Option<&'a str>, Vec<(i64, Option<&'a str>, Option<&'a str>)>, u32, u32);
 
 impl Written {
     pub fn new(neo4j: Neo4j) -> Self {
-        let name = neo4j.label.as_str();
-        let [label, relay_label] = [name, &format!("{name}Relay")].map(Identifier::quote);
-        let seeds = format!(
-            "UNWIND $walks AS walk
-             CALL (walk) {{ MATCH (seed:{label}) WHERE seed.id IN walk.seeds RETURN collect(seed) AS seeds }}"
-        );
-        let relayed = format!("head(COLLECT {{ MATCH (relay:{relay_label}) RETURN [relay.sequence, relay.token] }})");
-        let entry = |edge: &str, holds: &str| {
+        let [label, noted_label, relay_label] =
+            ["", "Noted", "Relay"].map(|end| Identifier::quote(&(neo4j.label.clone() + end)));
+        let statement = |walk: &str, plain: &str, is_noted: &str, edge: &str| {
             format!(
-                "[id(n), n.id, [], [(n)<-[r:{edge}]-(m) WHERE {holds} AND (NOT coalesce(n.parents > {MANY_PARENTS}, false) OR m IN reached)
-                    | [id(m), r.kind, r.via]], COUNT {{ (n)<-[r:{edge}]-() WHERE {holds} }}, COUNT {{ (n)-[r:{edge}]->() WHERE {holds} }}]"
+                "UNWIND $walks AS walk
+                 CALL (walk) {{ MATCH (seed:{label}) WHERE seed.id IN walk.seeds RETURN collect(seed) AS seeds }}
+                 {walk}
+                 WITH collect(DISTINCT n) AS reached
+                 OPTIONAL MATCH (relay:{relay_label} {{id: 0}})
+                 RETURN [relay.sequence, relay.token] AS relayed, {plain} AS plain, [n IN reached WHERE {is_noted} | [
+                    id(n), n.id, [(n)<-{edge}-(m) WHERE m IN reached | [id(m), r.kind, r.via]],
+                    COUNT {{ (n)<-{edge}-() }}, COUNT {{ (n)-{edge}->() }}
+                 ]] AS noted"
             )
         };
-        let present = format!(
-            "CALL () {{ {seeds} {EXPAND} RETURN collect(DISTINCT n) AS reached }}
-             RETURN {relayed} AS relayed, [n IN reached | CASE WHEN n.plain
-                THEN [id(n), n.id, [(n)<-[:FLOWS_TO]-(m) | id(m)], [], 0, COUNT {{ (n)-[:FLOWS_TO]->() }}]
-                ELSE {} END] AS entries",
-            entry("FLOWS_TO", "true")
+        let plain = format!(
+            "[n IN reached WHERE NOT n:{noted_label} |
+                [id(n), n.id, [(n)<-[:FLOWS_TO]-(m) | id(m)], COUNT {{ (n)-[:FLOWS_TO]->() }}]]"
         );
+        let present = statement(EXPAND, &plain, &format!("n:{noted_label}"), "[r:FLOWS_TO]");
+
+        let then = "[r:FLOWS_TO|FLOWED_TO WHERE size([time IN r.changes WHERE time <= $at]) % 2 = 1]";
         // The exact first hop is what moves a walk on when retired edges have filled the procedure's limit.
-        let holds = "size([time IN r.changes WHERE time <= $at]) % 2 = 1";
-        let past = format!(
-            "CALL () {{
-                {seeds}
-                CALL (walk, seeds) {{
-                    {EXPAND} RETURN n
-                    UNION
-                    WITH seeds WHERE walk.config.maxLevel > 0 AND walk.direction = 'upstream'
-                    UNWIND seeds AS seed MATCH (seed)<-[r:FLOWS_TO|FLOWED_TO]-(n) WHERE {holds} RETURN DISTINCT n LIMIT $limit
-                    UNION
-                    WITH seeds WHERE walk.config.maxLevel > 0 AND walk.direction = 'downstream'
-                    UNWIND seeds AS seed MATCH (seed)-[r:FLOWS_TO|FLOWED_TO]->(n) WHERE {holds} RETURN DISTINCT n LIMIT $limit
-                }}
-                RETURN collect(DISTINCT n) AS reached
-             }}
-             RETURN {relayed} AS relayed, [n IN reached | {}] AS entries",
-            entry("FLOWS_TO|FLOWED_TO", holds)
+        let first_hop = |direction: &str, step: String| {
+            format!(
+                "WITH seeds WHERE walk.config.maxLevel > 0 AND walk.direction = '{direction}'
+                 UNWIND seeds AS seed MATCH (seed){step}(n) RETURN DISTINCT n LIMIT $limit"
+            )
+        };
+        let (up, down) = (first_hop("upstream", format!("<-{then}-")), first_hop("downstream", format!("-{then}->")));
+        let past = statement(
+            &format!("CALL (walk, seeds) {{ {EXPAND} RETURN n UNION {up} UNION {down} }}"),
+            "[]",
+            "true",
+            then,
         );
+
         let walking = |statement, upstream: &str, downstream: &str| Walking {
             statement,
             filters: Filters {
@@ -96,6 +99,7 @@ impl Written {
         Self {
             neo4j,
             label,
+            noted_label,
             relay_label,
             present: walking(present, "<FLOWS_TO", "FLOWS_TO>"),
             past: walking(past, "<FLOWS_TO|<FLOWED_TO", "FLOWS_TO>|FLOWED_TO>"),
@@ -104,8 +108,9 @@ impl Written {
     }
 
     /// Takes Neo4j's word for where the relay stands, if that is a place in this database's history.
-    pub(super) fn hear(&self, relayed: Option<(i64, i64)>, database: &Database) -> Result<Mark, StoreError> {
-        let mark = relayed.map_or_else(Mark::default, |(sequence, token)| Mark { sequence, token });
+    pub(super) fn hear(&self, reply: &[Row], database: &Database) -> Result<Mark, StoreError> {
+        let (sequence, token): (Option<i64>, Option<i64>) = self.neo4j.single(reply, "relayed")?;
+        let mark = Mark { sequence: sequence.unwrap_or(0), token: token.unwrap_or(0) };
         let mut known = self.relayed.lock().expect("no holder of the lock panics");
         if *known != Some(mark) && database.mark(mark.sequence)? != Some(mark) {
             *known = None;
@@ -133,16 +138,27 @@ impl Topology for Following<'_> {
                 query.param("at", at.micros()).param("limit", i32::try_from(limit.unwrap_or(0)).unwrap_or(i32::MAX));
         }
         let rows = neo4j.read(query).await?;
-        let relayed = self.written.hear(neo4j.single(&rows, "relayed")?, self.database)?;
-        let entries: Vec<Entry> = neo4j.single(&rows, "entries")?;
-        let reached = entries.into_iter().filter_map(|(node, key, plain, noted, upstream, downstream)| {
-            let degree = Sides { upstream: upstream + plain.len() as u32, downstream };
-            let kind = |word| if word == Some("trigger") { EdgeKind::Trigger } else { EdgeKind::Flow };
-            let noted = noted.into_iter().map(|(parent, word, via)| (parent, kind(word), via.map(AssetId::from)));
-            let parents = plain.into_iter().map(|parent| (parent, EdgeKind::Flow, None)).chain(noted).collect();
-            Some(Reached { node, id: self.id(key?), parents, degree })
-        });
-        let reached: Vec<Reached> = reached.collect();
+        let relayed = self.written.hear(&rows, self.database)?;
+        let plain =
+            neo4j.single::<Vec<Plain>>(&rows, "plain")?.into_iter().filter_map(|(node, key, parents, downstream)| {
+                let degree = Sides { upstream: parents.len() as u32, downstream };
+                let parents = parents.into_iter().map(|parent| (parent, EdgeKind::Flow, None)).collect();
+                Some(Reached { node, id: self.id(key?), parents, degree })
+            });
+        let noted = neo4j.single::<Vec<Noted>>(&rows, "noted")?.into_iter().filter_map(
+            |(node, key, parents, upstream, downstream)| {
+                let kind = |word| if word == Some("trigger") { EdgeKind::Trigger } else { EdgeKind::Flow };
+                let parents =
+                    parents.into_iter().map(|(parent, word, via)| (parent, kind(word), via.map(AssetId::from)));
+                Some(Reached {
+                    node,
+                    id: self.id(key?),
+                    parents: parents.collect(),
+                    degree: Sides { upstream, downstream },
+                })
+            },
+        );
+        let reached: Vec<Reached> = plain.chain(noted).collect();
         let is_behind = relayed.sequence < self.index.sequence();
         let ids = reached.iter().map(|it| &it.id);
         let stale: Vec<_> =

@@ -112,6 +112,11 @@ impl Archive for Tables<'_> {
         self.select("SELECT body FROM claims WHERE scope = ? AND at <= ?", params![&*scope.0, until], body)
     }
 
+    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
+        let sql = "SELECT at FROM claims WHERE scope = ? ORDER BY at DESC LIMIT 1";
+        Ok(self.select(sql, [&*scope.0], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
+    }
+
     fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError> {
         self.select("SELECT body FROM statements WHERE name = ?", [name.as_str()], body)
     }
@@ -122,11 +127,6 @@ impl Ledger for Tables<'_> {
         let body = encode(claim);
         let row = params![&*claim.scope.0, claim.at.micros(), xxhash_rust::xxh3::xxh3_128(&body).to_le_bytes(), body];
         Ok(self.execute("INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", row)? == 1)
-    }
-
-    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
-        let sql = "SELECT at FROM claims WHERE scope = ? ORDER BY at DESC LIMIT 1";
-        Ok(self.select(sql, [&*scope.0], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
     }
 
     fn statements_by(&self, scope: &Scope) -> Result<Vec<Arc<Statement>>, StoreError> {

@@ -102,6 +102,10 @@ impl Archive for Database {
         Tables::new(&lock(&self.reader), &self.name).claims(scope, until)
     }
 
+    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
+        Tables::new(&lock(&self.reader), &self.name).latest_claim(scope)
+    }
+
     fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError> {
         Tables::new(&lock(&self.reader), &self.name).statements_about(name)
     }

@@ -13,9 +13,10 @@ use std::{any::Any, rc::Rc};
 use gloo_events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
 use model::Problem;
+use send_wrapper::SendWrapper;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, KeyboardEvent};
+use web_sys::{AbortController, HtmlElement, KeyboardEvent};
 
 use crate::app::App;
 
@@ -73,10 +74,14 @@ impl Ui {
             Some((self.app().client.get(), query, self.app().reloads.get()))
         });
         Effect::new(move || {
-            let Some((client, query, reloads)) = request.get() else { return reply.set(None) };
+            let Some((client, query, _)) = request.get() else { return reply.set(None) };
+            // Each letter typed would otherwise leave a search running in the store.
+            let controller = SendWrapper::new(AbortController::new().expect("it takes no arguments"));
+            let signal = controller.signal();
+            on_cleanup(move || controller.abort());
             leptos::task::spawn_local(async move {
-                let result = client.get(route, &query).await;
-                if request.try_get_untracked() == Some(Some((client, query, reloads))) {
+                let result = client.get(route, &query, Some(&signal)).await;
+                if !signal.aborted() {
                     reply.set(Some(result));
                 }
             });

@@ -35,7 +35,7 @@ pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
             let best = app
                 .client
                 .get_untracked()
-                .get::<Matches>("search", &query)
+                .get::<Matches>("search", &query, None)
                 .await
                 .ok()
                 .and_then(|it| it.assets.into_iter().next());

@@ -9,17 +9,21 @@ use crate::neo4j::{
 };
 
 /// Of a search's matches, this many are fetched to be ranked.
-const CANDIDATES: usize = 500;
+pub const CANDIDATES: usize = 500;
 
-/// Picks the properties that a scan looks in.
-pub type Haystack = fn(&Nodes) -> Vec<Option<&Identifier>>;
-
-pub const NAMES: Haystack = |nodes| vec![Some(&nodes.id), nodes.name.as_ref(), nodes.group.as_ref()];
+/// Where a scan looks for its words.
+#[derive(Clone, Copy)]
+pub enum Haystack {
+    /// The id, the name and the group.
+    Names,
+    Owners,
+    Tags,
+}
 
 /// The pieces all speak of a node `n`.
 pub struct Cypher<'a>(pub &'a Mapping);
 
-impl Cypher<'_> {
+impl<'m> Cypher<'m> {
     pub fn filters(&self) -> Filters {
         let relationships = Sides::from_fn(|direction| {
             let [outgoing, incoming] = self.types(direction);
@@ -65,9 +69,20 @@ impl Cypher<'_> {
         format!("{} RETURN {} AS card", self.holding(haystack), self.card())
     }
 
-    /// Takes `$statuses`, in lower case.
-    pub fn by_status(&self) -> String {
-        format!("MATCH (n:{}) WHERE {} RETURN {} AS card", self.labels(), self.has_status(), self.card())
+    /// One card for each sort of node. An estate has few sorts, and all nodes of one meet the same filters on them.
+    pub fn sorts(&self) -> String {
+        format!(
+            "MATCH (n:{}) WITH {} AS sort, min(id(n)) AS example
+             MATCH (n) WHERE id(n) = example RETURN sort, {} AS card",
+            self.labels(),
+            self.sort(),
+            self.card()
+        )
+    }
+
+    /// Takes `$sorts`.
+    pub fn by_sort(&self) -> String {
+        format!("MATCH (n:{}) WHERE {} IN $sorts RETURN {} AS card", self.labels(), self.sort(), self.card())
     }
 
     /// Takes `$words` and `$text`. Names that end in the text are fetched first, and then the shortest.
@@ -75,36 +90,36 @@ impl Cypher<'_> {
         let name = self
             .case(|_, nodes| format!("toLower(coalesce({}, {}))", text(nodes.name.as_ref()), text(Some(&nodes.id))));
         format!(
-            "{} WITH collect(n) AS found
-             CALL (found) {{
-                UNWIND found AS n WITH n, {name} AS name
-                ORDER BY name ENDS WITH toLower($text) DESC, size(name) LIMIT {CANDIDATES}
-                RETURN collect({ranked}) AS best
-             }}
-             RETURN size(found) AS total, best",
-            self.holding(NAMES),
-            ranked = self.ranked(),
+            "{} WITH n, {name} AS name ORDER BY name ENDS WITH $text DESC, size(name) LIMIT {CANDIDATES}
+             RETURN collect({}) AS best",
+            self.holding(Haystack::Names),
+            self.ranked(),
         )
     }
 
-    /// Takes `$statuses`, the words for failing. Raw counts of relationships are stored, so they pick the candidates.
-    pub fn overview(&self) -> String {
-        let (labels, ranked) = (self.labels(), self.ranked());
-        let raw_degree = self
-            .0
-            .types()
-            .map(|name| format!("COUNT {{ (n)-[:{}]-() }}", name.quoted()))
-            .collect::<Vec<_>>()
-            .join(" + ");
-        let best = format!("WITH n ORDER BY {raw_degree} DESC LIMIT 50 RETURN collect({ranked})");
+    /// Takes `$words`.
+    pub fn count(&self) -> String {
+        format!("{} RETURN count(*) AS total", self.holding(Haystack::Names))
+    }
+
+    /// Takes `$failing`, its words in lower case.
+    pub fn totals(&self) -> String {
+        let (labels, parents, is_failing) = (self.labels(), self.degree(Direction::Upstream), self.is_failing());
         format!(
-            "CALL () {{ MATCH (n:{labels}) RETURN count(*) AS assets, sum({parents}) AS edges }}
-             CALL () {{ MATCH (n:{labels}) WHERE {is_failing} RETURN collect(n) AS failing }}
-             CALL (failing) {{ UNWIND failing AS n {best} AS worst }}
+            "MATCH (n:{labels})
+             RETURN count(*) AS assets, sum({parents}) AS edges, count(CASE WHEN {is_failing} THEN 1 END) AS failing"
+        )
+    }
+
+    /// Takes `$failing`. Raw counts of relationships are quick to read, so they pick the candidates.
+    pub fn prominent(&self) -> String {
+        let types: Vec<_> = self.0.types().map(|name| format!("COUNT {{ (n)-[:{}]-() }}", name.quoted())).collect();
+        let best = format!("WITH n ORDER BY {} DESC LIMIT 50 RETURN collect({})", types.join(" + "), self.ranked());
+        let (labels, is_failing) = (self.labels(), self.is_failing());
+        format!(
+            "CALL () {{ MATCH (n:{labels}) WHERE {is_failing} {best} AS failing }}
              CALL () {{ MATCH (n:{labels}) {best} AS hubs }}
-             RETURN assets, edges, size(failing) AS failing, worst + hubs AS best",
-            parents = self.degree(Direction::Upstream),
-            is_failing = self.has_status(),
+             RETURN failing + hubs AS best"
         )
     }
 
@@ -140,17 +155,30 @@ impl Cypher<'_> {
     }
 
     fn holding(&self, haystack: Haystack) -> String {
-        let holds = self.case(|_, nodes| {
-            let properties = haystack(nodes).into_iter().flatten();
-            let tests =
-                properties.map(|name| format!("any(text IN {} WHERE toLower(text) CONTAINS word)", list(Some(name))));
-            format!("all(word IN $words WHERE {})", tests.chain(["false".to_owned()]).collect::<Vec<_>>().join(" OR "))
+        let in_text = |name| format!("toLower({}) CONTAINS word", text(Some(name)));
+        let in_list =
+            |name: &Option<_>| format!("any(text IN {} WHERE toLower(text) CONTAINS word)", list(name.as_ref()));
+        let holds = self.case(|_, nodes| match haystack {
+            Haystack::Names => {
+                let names = [&nodes.id].into_iter().chain(&nodes.name).chain(&nodes.group);
+                names.map(in_text).collect::<Vec<_>>().join(" OR ")
+            }
+            Haystack::Owners => in_list(&nodes.owner),
+            Haystack::Tags => in_list(&nodes.tags),
         });
-        format!("MATCH (n:{}) WHERE {holds}", self.labels())
+        format!("MATCH (n:{}) WHERE all(word IN $words WHERE {holds})", self.labels())
     }
 
-    fn has_status(&self) -> String {
-        self.case(|_, nodes| format!("toLower(trim({})) IN $statuses", text(nodes.status.as_ref())))
+    /// Its label, kind, status and platform, as one text.
+    fn sort(&self) -> String {
+        self.case(|at, nodes| {
+            let parts = [&nodes.kind, &nodes.status, &nodes.platform].into_iter().flatten();
+            parts.fold(format!("'{at}'"), |sort, name| format!("{sort} + '|' + coalesce({}, '')", text(Some(name))))
+        })
+    }
+
+    fn is_failing(&self) -> String {
+        self.case(|_, nodes| format!("toLower(trim({})) IN $failing", text(nodes.status.as_ref())))
     }
 
     /// Two relationships between one pair are one edge.
@@ -182,14 +210,14 @@ impl Cypher<'_> {
         self.each("|", |_, nodes| nodes.label.quoted())
     }
 
-    fn case(&self, then: impl Fn(usize, &Nodes) -> String) -> String {
+    fn case(&self, then: impl Fn(usize, &'m Nodes) -> String) -> String {
         format!(
             "CASE {} END",
             self.each(" ", |at, nodes| format!("WHEN n:{} THEN {}", nodes.label.quoted(), then(at, nodes)))
         )
     }
 
-    fn each(&self, separator: &str, part: impl Fn(usize, &Nodes) -> String) -> String {
+    fn each(&self, separator: &str, part: impl Fn(usize, &'m Nodes) -> String) -> String {
         self.0.nodes.iter().enumerate().map(|(at, nodes)| part(at, nodes)).collect::<Vec<_>>().join(separator)
     }
 }

@@ -13,11 +13,13 @@ use std::{
 };
 
 use card::{Card, NAMELESS, Node};
-use cypher::{Cypher, Haystack, NAMES};
-use foldhash::HashMap;
+use cypher::{CANDIDATES, Cypher, Haystack};
+use foldhash::{HashMap, HashSet};
 use graph::{Catalog, Criterion, Field, Links, Reach, StoreError, Topology, fold::Profile, memory::Memory};
-use model::{Asset, AssetId, Details, Direction, EdgeKind, Matches, Moment, Neighbour, Overview, Sides, Status, Time};
-use neo4rs::{BoltType, Query};
+use model::{
+    Asset, AssetId, Context, Details, Direction, EdgeKind, Matches, Moment, Neighbour, Overview, Sides, Status, Time,
+};
+use neo4rs::{BoltType, Query, Row};
 use tokio::sync::OnceCell;
 
 use super::{
@@ -59,8 +61,8 @@ impl Mapped {
         Ok(Visit { mapped: self, cypher: Cypher(&self.mapping), seen: Mutex::default() })
     }
 
-    fn words_for(&self, is_wanted: impl Fn(Status) -> bool) -> BoltType {
-        self.statuses.iter().filter(|(_, status)| is_wanted(**status)).map(|(word, _)| word.as_str()).collect()
+    fn node(&self, row: &Row) -> Result<Node, StoreError> {
+        Ok(card::read(self.neo4j.column(row, "card")?, &self.mapping, &self.statuses))
     }
 }
 
@@ -69,33 +71,34 @@ impl Visit<'_> {
         self.seen.lock().expect("no holder of the lock panics")
     }
 
-    /// Gives its internal id too. Two nodes under one id could be neither told apart nor safely joined.
-    fn meet(&self, card: Card) -> Result<(i64, Profile), StoreError> {
-        let node = card::read(card, &self.mapped.mapping, &self.mapped.statuses);
-        let (internal, profile) = (node.internal, node.profile.clone());
-        match self.seen().insert(profile.id().clone(), node) {
+    /// Two nodes under one id could be neither told apart nor safely joined.
+    fn meet(&self, node: Node) -> Result<AssetId, StoreError> {
+        let (internal, id) = (node.internal, node.profile.id().clone());
+        match self.seen().insert(id.clone(), node) {
             Some(other) if other.internal != internal => Err(self.mapped.neo4j.lasting(format!(
-                "two nodes have the id \"{}\"; map `id` to a unique property, or give one of their labels an `id_prefix`",
-                profile.id()
+                "two nodes have the id \"{id}\"; map `id` to a unique property, or give one of their labels an `id_prefix`"
             ))),
-            _ => Ok((internal, profile)),
+            _ => Ok(id),
         }
     }
 
-    /// Runs a statement that gives cards, and keeps those that truly meet the criterion.
-    async fn sift(&self, query: Query, criterion: &Criterion, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
-        let Mapped { neo4j, mapping, statuses, .. } = self.mapped;
-        let rows = neo4j.read(query).await?;
-        let cards = rows.iter().map(|row| neo4j.column(row, "card")).collect::<Result<Vec<Card>, _>>()?;
-        let profiles: Vec<_> = cards.iter().map(|card| card::read(card.clone(), mapping, statuses).profile).collect();
-        let ids: Vec<_> = profiles.iter().map(|profile| profile.id().clone()).collect();
-        let candidates = Memory::of_candidates(profiles.into_iter().map(|profile| (profile, Sides::default())));
-        let mut found = candidates.estate().find(criterion, moment).await?;
-        found.sort_unstable();
-        for (card, _) in cards.into_iter().zip(ids).filter(|(_, id)| found.binary_search(id).is_ok()) {
-            self.meet(card)?;
+    /// Of the cards that a statement gives, those that answer best to a name.
+    async fn named(&self, query: Query, name: &Criterion, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
+        let rows = self.mapped.neo4j.read(query).await?;
+        let nodes = rows.iter().map(|row| self.mapped.node(row)).collect::<Result<Vec<_>, _>>()?;
+        let candidates = Memory::of_candidates(nodes.iter().map(|node| (node.profile.clone(), Sides::default())));
+        let found: HashSet<AssetId> = candidates.estate().find(name, moment).await?.into_iter().collect();
+        nodes.into_iter().filter(|node| found.contains(node.profile.id())).map(|node| self.meet(node)).collect()
+    }
+
+    async fn by_sort(&self, criterion: &Criterion, moment: &Moment) -> Result<Query, StoreError> {
+        let mut sorts = Vec::new();
+        for row in &self.mapped.neo4j.read(self.cypher.sorts().into()).await? {
+            if criterion.may_match(&self.mapped.node(row)?.profile, &moment.context) {
+                sorts.push(self.mapped.neo4j.column::<String>(row, "sort")?);
+            }
         }
-        Ok(found)
+        Ok(Query::new(self.cypher.by_sort()).param("sorts", sorts))
     }
 
     fn by_id(&self, id: &str) -> Query {
@@ -113,15 +116,13 @@ impl Visit<'_> {
         Query::new(self.cypher.scan(haystack)).param("words", words)
     }
 
-    /// How many nodes have all the words, and the likeliest of them.
-    async fn candidates(&self, text: &str) -> Result<(usize, Vec<Candidate>), StoreError> {
-        let text = text.trim().to_lowercase();
-        let query = Query::new(self.cypher.search()).param("words", text.split_whitespace().collect::<BoltType>());
-        let rows = self.mapped.neo4j.read(query.param("text", text)).await?;
-        Ok((self.mapped.neo4j.single(&rows, "total")?, self.best(&rows)?))
+    /// The likeliest of the nodes that have all the words.
+    async fn candidates(&self, text: &str) -> Result<Vec<Candidate>, StoreError> {
+        let query = Query::new(self.cypher.search()).param("words", words(text));
+        self.best(&self.mapped.neo4j.read(query.param("text", text.trim().to_lowercase())).await?)
     }
 
-    fn best(&self, rows: &[neo4rs::Row]) -> Result<Vec<Candidate>, StoreError> {
+    fn best(&self, rows: &[Row]) -> Result<Vec<Candidate>, StoreError> {
         let Mapped { neo4j, mapping, statuses, .. } = self.mapped;
         let best: Vec<(Card, u32, u32)> = neo4j.single(rows, "best")?;
         let candidates = best.into_iter().map(|(card, upstream, downstream)| {
@@ -143,13 +144,15 @@ impl Topology for Visit<'_> {
         });
         let query = Query::new(self.cypher.walk()).param("walks", walks.collect::<BoltType>());
         let mut reached = Vec::new();
-        for row in &neo4j.read(query).await? {
-            let (node, profile) = self.meet(neo4j.column(row, "card")?)?;
-            let parents = neo4j.column::<Vec<i64>>(row, "parents")?.into_iter().map(|it| (it, EdgeKind::Flow, None));
+        let take = |row: Row| {
+            let node = self.mapped.node(&row)?;
+            let parents = neo4j.column::<Vec<i64>>(&row, "parents")?.into_iter().map(|it| (it, EdgeKind::Flow, None));
             let degree =
-                Sides { upstream: neo4j.column(row, "upstream")?, downstream: neo4j.column(row, "downstream")? };
-            reached.push(Reached { node, id: profile.id().clone(), parents: parents.collect(), degree });
-        }
+                Sides { upstream: neo4j.column(&row, "upstream")?, downstream: neo4j.column(&row, "downstream")? };
+            reached.push(Reached { node: node.internal, id: self.meet(node)?, parents: parents.collect(), degree });
+            Ok(())
+        };
+        neo4j.read_each(query, take).await?;
         Ok(Cow::Owned(walks::links(reached, reaches)))
     }
 }
@@ -162,23 +165,32 @@ impl Catalog for Visit<'_> {
                 if let Some((id, _)) = self.seen().get_key_value(literal) {
                     return Ok(vec![id.clone()]);
                 }
-                let found = self.sift(self.by_id(literal), criterion, moment).await?;
-                if !found.is_empty() {
-                    return Ok(found);
+                let by_id = self.named(self.by_id(literal), criterion, moment).await?;
+                if by_id.is_empty() && !literal.is_empty() {
+                    return self.named(self.scan(Haystack::Names, literal), criterion, moment).await;
                 }
-                self.scan(NAMES, literal)
+                return Ok(by_id);
             }
-            Criterion::Field(Field::Name | Field::Parent, _) => self.scan(NAMES, literal),
-            Criterion::Field(Field::Owner, _) => self.scan(|nodes| vec![nodes.owner.as_ref()], literal),
-            Criterion::Field(Field::Tag, _) => self.scan(|nodes| vec![nodes.tags.as_ref()], literal),
-            Criterion::Field(Field::Status, _) if !criterion.allows(Status::Unknown) => {
-                Query::new(self.cypher.by_status()).param("statuses", self.mapped.words_for(|it| criterion.allows(it)))
+            Criterion::Field(Field::Name | Field::Parent, _) => self.scan(Haystack::Names, literal),
+            Criterion::Field(Field::Owner, _) => self.scan(Haystack::Owners, literal),
+            Criterion::Field(Field::Tag, _) => self.scan(Haystack::Tags, literal),
+            Criterion::Field(Field::Kind | Field::Role | Field::Status | Field::Platform, _) => {
+                self.by_sort(criterion, moment).await?
             }
             // A mapping has none of dbt's properties.
             Criterion::Field(Field::Property(_) | Field::Prefix(..) | Field::File, _) => return Ok(Vec::new()),
-            _ => self.scan(NAMES, ""),
+            _ => self.scan(Haystack::Names, ""),
         };
-        self.sift(query, criterion, moment).await
+        let mut found = Vec::new();
+        let take = |row: Row| {
+            let node = self.mapped.node(&row)?;
+            if criterion.may_match(&node.profile, &moment.context) {
+                found.push(self.meet(node)?);
+            }
+            Ok(())
+        };
+        self.mapped.neo4j.read_each(query, take).await?;
+        Ok(found)
     }
 
     async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
@@ -190,25 +202,31 @@ impl Catalog for Visit<'_> {
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
         let leaf = model::split_name(name).1;
         let (start, end) = leaf.split_at(leaf.floor_char_boundary(leaf.len() / 2));
-        let ((_, starting), (_, ending)) = tokio::try_join!(self.candidates(start), self.candidates(end))?;
+        let (starting, ending) = tokio::try_join!(self.candidates(start), self.candidates(end))?;
         Memory::of_candidates([starting, ending].concat()).estate().suggest(name, moment).await
     }
 
     async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
-        let (total, candidates) = self.candidates(text).await?;
-        let unfetched = total - candidates.len();
-        let matches = Memory::of_candidates(candidates).estate().search(text, limit, moment).await?;
-        Ok(Matches { total: matches.total + unfetched, ..matches })
+        let (neo4j, candidates) = (&self.mapped.neo4j, self.candidates(text).await?);
+        let has_all = candidates.len() < CANDIDATES;
+        let mut matches = Memory::of_candidates(candidates).estate().search(text, limit, moment).await?;
+        if !has_all {
+            let rows = neo4j.read(Query::new(self.cypher.count()).param("words", words(text))).await?;
+            matches.total = matches.total.max(neo4j.single(&rows, "total")?);
+        }
+        Ok(matches)
     }
 
     async fn overview(&self, moment: &Moment) -> Result<Overview, StoreError> {
-        let neo4j = &self.mapped.neo4j;
-        let has_statuses = moment.context.covers(&model::Context::default());
-        let failing = self.mapped.words_for(|status| has_statuses && status == Status::Failing);
-        let rows = neo4j.read(Query::new(self.cypher.overview()).param("statuses", failing)).await?;
-        let mut overview = Memory::of_candidates(self.best(&rows)?).estate().overview(moment).await?;
-        overview.failing.total = neo4j.single(&rows, "failing")?;
-        Ok(Overview { assets: neo4j.single(&rows, "assets")?, edges: neo4j.single(&rows, "edges")?, ..overview })
+        let Mapped { neo4j, statuses, .. } = self.mapped;
+        let has_statuses = moment.context.covers(&Context::default());
+        let failing = statuses.iter().filter(|(_, status)| has_statuses && **status == Status::Failing);
+        let failing: BoltType = failing.map(|(word, _)| word.as_str()).collect();
+        let read = |statement| neo4j.read(Query::new(statement).param("failing", failing.clone()));
+        let (totals, prominent) = tokio::try_join!(read(self.cypher.totals()), read(self.cypher.prominent()))?;
+        let mut overview = Memory::of_candidates(self.best(&prominent)?).estate().overview(moment).await?;
+        overview.failing.total = neo4j.single(&totals, "failing")?;
+        Ok(Overview { assets: neo4j.single(&totals, "assets")?, edges: neo4j.single(&totals, "edges")?, ..overview })
     }
 
     async fn dossier(
@@ -235,4 +253,8 @@ impl Catalog for Visit<'_> {
     fn keeps_history(&self) -> bool {
         false
     }
+}
+
+fn words(text: &str) -> BoltType {
+    text.to_lowercase().split_whitespace().collect()
 }

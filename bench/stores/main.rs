@@ -35,6 +35,7 @@ const SIZES: [(&str, usize, usize); 3] = [("1 to 30", 1, 30), ("31 to 300", 31, 
 /// For each size. The same number of other foci warms everything up first.
 const FOCI: usize = 1_000;
 const HUB_ROUNDS: usize = 15;
+const STARTS: usize = 7;
 
 struct Companion {
     child: Child,
@@ -55,7 +56,6 @@ fn main() -> Result<()> {
     let mut neo4j = Neo4j::new(&folder.join("neo4j"), 0)?;
     neo4j.java_options = vec!["-Xms3g", "-Xmx3g"];
     neo4j.settings.push("server.memory.pagecache.size=2g".to_owned());
-    neo4j.start()?;
     let url = neo4j.url();
     let (embedded, through) = (["--db", "lineage.db"], ["--db", "lineage.db", "--neo4j", &url]);
     if !folder.join("imported").exists() {
@@ -63,6 +63,9 @@ fn main() -> Result<()> {
         timed(watershed(&folder).args(["import", "estate.json"]).args(embedded))?;
         fs::write(folder.join("imported"), "")?;
     }
+    let starts = (0..STARTS).map(|_| Ok(Companion::start(&folder, &embedded)?.start_seconds));
+    let (usual_start, slowest_start) = median_and_p95(starts.collect::<Result<_>>()?);
+    neo4j.start()?;
     timed(watershed(&folder).arg("relay").args(through))?;
 
     let companions = [Companion::start(&folder, &embedded)?, Companion::start(&folder, &through)?];
@@ -116,12 +119,8 @@ fn main() -> Result<()> {
             }
         }
     }
-    let [embedded, _] = &companions;
-    println!(
-        "\nMedian / p95 in ms. The embedded companion started in {:.2} s, and {}.",
-        embedded.start_seconds,
-        embedded.peak()
-    );
+    println!("\nMedian / p95 in ms. The embedded companion {}.", companions[0].peak());
+    println!("It started in {usual_start:.2} s, the median of {STARTS} starts; the slowest took {slowest_start:.2} s.");
     Ok(())
 }
 

@@ -101,10 +101,10 @@ impl Links {
         self.replace_parents(child, parents, changed);
     }
 
-    /// Counts neighbours beyond those listed. A store without snapshots can count before a write and list after it.
+    /// Once for each asset, when its edges are all listed. A store without snapshots may have counted fewer.
     pub(crate) fn set_degree(&mut self, slot: Slot, all: Sides<u32>) {
         let ends = &mut self.assets[slot as usize];
-        ends.unlisted = Sides::from_fn(|side| all[side].saturating_sub(ends.degree[side] - ends.unlisted[side]));
+        ends.unlisted = Sides::from_fn(|side| all[side].saturating_sub(ends.degree[side]));
         ends.degree = Sides::from_fn(|side| all[side].max(ends.degree[side]));
     }
 

@@ -176,8 +176,9 @@ impl File {
         let (sender, batches) = mpsc::sync_channel(8);
         std::thread::scope(|scope| {
             let decoder = scope.spawn(move || {
-                let mut batch = Vec::with_capacity(ROWS);
-                self.database.outbox(after, |sequence, id, record| {
+                let (mut batch, mut traits) = (Vec::with_capacity(ROWS), foldhash::HashSet::default());
+                self.database.outbox(after, |sequence, id, mut record| {
+                    record.iter_mut().for_each(|record| record.profile.share_traits(&mut traits));
                     batch.push((sequence, id, record));
                     batch.len() < ROWS || sender.send(std::mem::replace(&mut batch, Vec::with_capacity(ROWS))).is_ok()
                 })?;

@@ -93,13 +93,17 @@ impl Profile {
         }
     }
 
-    /// Gives up its own copies for equal ones that the index already holds.
-    pub(crate) fn share(&mut self, id: &AssetId, known: &mut HashSet<Arc<Traits>>) {
-        self.id = id.clone();
+    /// Gives up its own traits for equal ones that are known.
+    pub fn share_traits(&mut self, known: &mut HashSet<Arc<Traits>>) {
         match known.get(&self.traits) {
             Some(equal) => self.traits = equal.clone(),
             None => _ = known.insert(self.traits.clone()),
         }
+    }
+
+    /// Takes a copy of its id that is held anyway.
+    pub(crate) fn share_id(&mut self, id: &AssetId) {
+        self.id = id.clone();
     }
 
     pub fn id(&self) -> &AssetId {

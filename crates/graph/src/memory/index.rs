@@ -1,14 +1,14 @@
 //! Every asset's profile and edges, kept in step with an outbox, and the look-up of names.
 
-use std::{hash::BuildHasher, sync::Arc};
+use std::hash::BuildHasher;
 
-use foldhash::{HashMap, HashSet, fast::FixedState};
+use foldhash::{HashMap, fast::FixedState};
 use model::{AssetId, Name, Sides, Time, split_name};
 
 use crate::{
     Links,
     criterion::tails,
-    fold::{Profile, Record, Traits},
+    fold::{Profile, Record},
     links::Slot,
 };
 
@@ -20,7 +20,6 @@ pub struct Index {
     /// By slot: the last row of the outbox that changed the asset's edges, or whether it exists.
     changed: Vec<i64>,
     sequence: i64,
-    traits: HashSet<Arc<Traits>>,
     aliases: HashMap<AssetId, Slot>,
     /// By the hash of a name's last part in lower case: its newest entry in `leaves`.
     by_leaf: HashMap<u32, u32>,
@@ -61,7 +60,7 @@ impl Index {
         self.links.set_parents(slot, parents, note_change);
         let Some(mut profile) = profile else { return };
 
-        profile.share(self.links.id(slot), &mut self.traits);
+        profile.share_id(self.links.id(slot));
         self.aliases.extend(profile.aliases().iter().map(|alias| (alias.clone(), slot)));
         if old.is_none_or(|old| !old.names().eq(profile.names())) {
             for name in profile.names() {
@@ -81,7 +80,11 @@ impl Index {
         self.profiles.iter().flatten().map(Profile::id)
     }
 
+    /// A repeat is passed over.
     pub(super) fn insert_alone(&mut self, profile: Profile, degree: Sides<u32>) {
+        if self.links.contains(profile.id()) {
+            return;
+        }
         let slot = self.links.intern(profile.id());
         self.update(&profile.id().clone(), Some(Record { profile, parents: Vec::new() }), 0);
         self.links.set_degree(slot, degree);

@@ -38,7 +38,9 @@ impl Memory {
     /// Gives the number of claims that were new.
     pub fn add(&mut self, claims: Vec<Claim>, progress: &mut dyn FnMut(usize, usize)) -> usize {
         let added = crate::fold::apply(&mut self.ledger, claims, progress).expect("memory does not fail");
-        for (id, record) in self.ledger.take_outbox() {
+        let mut traits = foldhash::HashSet::default();
+        for (id, mut record) in self.ledger.take_outbox() {
+            record.iter_mut().for_each(|record| record.profile.share_traits(&mut traits));
             self.index.update(&id, record, 0);
         }
         added

@@ -164,7 +164,10 @@ impl Ledger for Tables<'_> {
 
     fn publish(&mut self, id: &AssetId, record: Option<Record>) -> Result<(), StoreError> {
         let row = params![id.as_str(), record.as_ref().map(encode)];
-        self.execute("REPLACE INTO assets (id, record) VALUES (?, ?)", row).map(drop)
+        // Hearing an edge again changes its statement and not its record, and must not send it to Neo4j again.
+        let sql = "REPLACE INTO assets (id, record) SELECT ?1, ?2
+                   WHERE NOT EXISTS (SELECT 1 FROM assets WHERE id = ?1 AND record IS ?2)";
+        self.execute(sql, row).map(drop)
     }
 }
 

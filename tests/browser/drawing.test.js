@@ -197,7 +197,7 @@ for (const backend of BACKENDS) {
     }
 
     test("names in any script are drawn, and emoji keep their colour", async () => {
-      const names = ["注文履歴", "客户名单", "طلبات العملاء", "заказы", "🍊🍊🍊"];
+      const names = ["注文履歴", "客户名单", "طلبات العملاء", "заказы 🎉", "🍊🍊🍊"];
       const scripts = await serve({ edges: names.map((name) => ["hub", name]) });
       const viewer = await Viewer.open(browser, `${scripts.url}/?focus=hub`);
       const pixels = await viewer.pixels();

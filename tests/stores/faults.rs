@@ -39,7 +39,11 @@ fn each_fault_of_the_set_up_says_what_to_do() {
     }
     let mut wrong = desk(&url, "");
     wrong.environment.push(("NEO4J_PASSWORD", "hunter2"));
-    assert!(refusal(&wrong).contains("set NEO4J_USERNAME and NEO4J_PASSWORD"));
+    assert!(refusal(&wrong).contains("or the password in NEO4J_PASSWORD"));
+    wrong.environment.clear();
+    assert!(refusal(&wrong).contains("it needs a password"));
+    wrong.write("it.toml", "neo4j = 'bolt://neo4j:hunter2@localhost'");
+    assert_eq!(refusal(&wrong), "error: it.toml: line 1: expected a [neo4j] table, with `url` in it\n");
     assert!(wrong.run(&["serve", "--neo4j", &url]).err.contains("give --db FILE"));
 }
 
@@ -51,7 +55,7 @@ fn tls_a_password_file_and_a_database_name_are_used() {
          database = 'neo4j'\nlabel = 'Encrypted'",
         SHARED.neo4j.port, SHARED.certificate
     );
-    desk.write("etc/it.toml", settings).write("etc/secret", format!("{PASSWORD}\r\n"));
+    desk.write("etc/it.toml", settings).write("etc/secret", format!("\u{feff}{PASSWORD}\r\n"));
     import(&desk, "a>b", &["--config", "etc/it.toml"]);
     assert_eq!(edges(&desk.query(&["--config", "etc/it.toml"])), "a>b");
     assert!(desk.path("etc/lineage.db").exists());

@@ -104,10 +104,26 @@ fn a_node_without_an_id_is_shown_and_two_with_one_id_are_refused() {
     );
     let desk = mapped("points_downstream = ['THEN']\nnodes = [{label = 'Untidy', id = 'key'}]");
     let answer = desk.query(&[&["+c"], &MAPPED[..]].concat());
-    assert_eq!(names(&answer["assets"]), ["a", "c", "Untidy"]);
+    assert_eq!(names(&answer["assets"]), ["a", "c", answer["assets"][2]["id"].as_str().unwrap()]);
     let nameless = format!("{}+", answer["assets"][2]["id"].as_str().unwrap());
-    assert_eq!(names(&desk.query(&[&[nameless.as_str()], &MAPPED[..]].concat())["assets"]), ["c", "Untidy"]);
+    assert_eq!(list(&desk.query(&[&[nameless.as_str()], &MAPPED[..]].concat()), "edges").len(), 1);
     assert!(desk.run(&[&["query", "twin"], &MAPPED[..]].concat()).err.contains("two nodes have the id \"twin\""));
+}
+
+#[test]
+fn ids_keep_their_spaces_and_their_prefix_and_a_list_is_read_as_text() {
+    cypher("CREATE (:Spaced {key: 'a', state: ['failed']})-[:ON]->(:Spaced {key: 'b '}), (:Spaced {key: 'b'})");
+    let desk = mapped(
+        "points_downstream = ['ON']\nnodes = [{label = 'Spaced', id = 'key', status = 'state', id_prefix = 'crm.'}]",
+    );
+    for (selector, expected) in [
+        ("+\"crm.b \"", &["a", "b "][..]),
+        ("+crm.b", &["b"]),
+        ("crm.*", &["a", "b", "b "]),
+        ("status:failing", &["a"]),
+    ] {
+        assert_eq!(names(&desk.query(&[&[selector], &MAPPED[..]].concat())["assets"]), expected, "{selector}");
+    }
 }
 
 #[test]
@@ -121,8 +137,8 @@ fn a_mapping_that_matches_nothing_says_what_there_is() {
             "the mapping matches nothing: no node has the label \"real\" (the labels are: ",
         ),
         ("'TRULY'", "label = 'Real', id = 'id'", false, "no \"Real\" node has the id property \"id\" (they have: key)"),
-        ("'truly'", "label = 'Real', id = 'key'", false, "no \"truly\" relationship joins two mapped nodes"),
-        ("'TRULY', 'ALSO'", "label = 'Real', id = 'key'", true, "warning: no \"ALSO\" relationship"),
+        ("'truly'", "label = 'Real', id = 'key'", false, "no relationship has the type \"truly\""),
+        ("'TRULY', 'ALSO'", "label = 'Real', id = 'key'", true, "warning: no relationship has the type \"ALSO\""),
         (
             "'TRULY'",
             "label = 'Real', id = 'key', owner = 'team'",

@@ -28,7 +28,7 @@ fn what_neo4j_has_yet_to_hear_is_pending_until_it_is_relayed() {
     import(&desk, "a>b b>c x>y", &["--db", "lineage.db"]);
     let query = |selector| desk.query(&[&[selector], &WRITTEN[..]].concat());
     let stale = query("a+ c");
-    assert_eq!(stale["gaps"], json!([{"reason": "pending", "assets": ["a", "b", "c"]}]));
+    assert_eq!(stale["gaps"], json!([{"reason": "pending", "assets": ["b", "c"]}]));
     assert_eq!([&asset(&stale, "b")["hidden"], &asset(&stale, "c")["hidden"]], [&Value::Null; 2]);
     assert_eq!(query("x+")["gaps"], json!([]));
     assert!(desk.run(&[&["query", "c", "--format", "csv"], &WRITTEN[..]].concat()).err.contains("not exported"));
@@ -51,6 +51,23 @@ fn a_companion_relays_other_writers_and_refills_an_emptied_neo4j() {
     eventually("the new edge is served", || is_whole("a>c"));
     cypher("MATCH (n:Followed|FollowedRelay) DETACH DELETE n");
     eventually("Neo4j is filled again", || is_whole("a>c"));
+}
+
+#[test]
+fn a_read_during_writes_is_whole_or_says_that_it_is_not() {
+    let desk = desk(&SHARED.neo4j.url(), "label = 'Busy'");
+    // Every version has the same assets below the hub, and each has another second parent.
+    let version = |number| (0..300).map(|at| format!("hub>n{at} other{number}>n{at}")).collect::<Vec<_>>().join(" ");
+    import(&desk, &version(0), &WRITTEN);
+    let companion = desk.serve(&[&["serve"], &WRITTEN[..]].concat());
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| (1..12).for_each(|number| import(&desk, &version(number), &WRITTEN)));
+        while !writer.is_finished() {
+            let (_, answer) = companion.get("graph?focus=hub");
+            let is_whole = list(&answer, "assets").iter().filter(|it| it["hidden"]["upstream"] == 1).count() == 300;
+            assert!(is_whole || answer["gaps"][0]["reason"] == "pending", "{}", answer["gaps"]);
+        }
+    });
 }
 
 #[test]
@@ -84,4 +101,33 @@ fn the_graph_of_another_history_is_refused_until_it_is_rebuilt() {
     assert!(desk.run(&[&["relay", "--rebuild"], &backup[..]].concat()).is_ok);
     assert_eq!(edges(&desk.query(&backup)), "a>d");
     assert_eq!(number("MATCH (n:Bystander) RETURN count(n) AS n"), 1);
+}
+
+#[test]
+fn a_label_that_is_in_use_is_never_written_to_or_cleared() {
+    cypher("CREATE (:Taken {id: 'a', name: 'Mine'})");
+    let desk = desk(&SHARED.neo4j.url(), "label = 'Taken'");
+    import(&desk, "a>b", &["--db", "lineage.db"]);
+    for command in [&["import", "edges.csv"][..], &["relay"], &["relay", "--rebuild"]] {
+        assert!(
+            desk.run(&[command, &WRITTEN].concat()).err.contains("nodes that Watershed did not write"),
+            "{command:?}"
+        );
+    }
+    assert_eq!(number("MATCH (n:Taken|TakenRelay) RETURN sum(CASE n.name WHEN 'Mine' THEN 1 ELSE 9 END) AS n"), 1);
+}
+
+#[test]
+fn what_someone_else_deleted_is_noticed_and_can_be_rebuilt() {
+    let desk = desk(&SHARED.neo4j.url(), "label = 'Altered'");
+    import(&desk, "a>b b>c", &WRITTEN);
+    for deletion in ["MATCH (:Altered {id: 'a'})-[edge]->() DELETE edge", "MATCH (n:Altered) DETACH DELETE n"] {
+        cypher(deletion);
+        for command in [&["query", "+c"][..], &["relay"]] {
+            let output = desk.run(&[command, &WRITTEN].concat());
+            assert!(!output.is_ok && output.err.contains("--rebuild"), "{deletion} {command:?}: {}", output.out);
+        }
+        assert!(desk.run(&[&["relay", "--rebuild"], &WRITTEN[..]].concat()).is_ok);
+        assert_eq!(edges(&desk.query(&[&["+c"], &WRITTEN[..]].concat())), "a>b b>c");
+    }
 }

@@ -91,7 +91,7 @@ impl Links {
         self.assets.reserve(assets);
     }
 
-    /// Replaces all edges into an asset. `changed` hears of both ends of each edge that is not as it was.
+    /// Replaces all edges into an asset. If any differs, `changed` hears of the asset and its parents, old and new.
     pub(crate) fn set_parents(&mut self, child: Slot, links: Vec<Link>, changed: impl FnMut(Slot)) {
         let parents = links.into_iter().map(|Link { from, kind, via, valid }| {
             let (slot, via) = (self.intern(&from), via.map(|via| self.intern(&via)));
@@ -108,24 +108,25 @@ impl Links {
         ends.degree = Sides::from_fn(|side| all[side].max(ends.degree[side]));
     }
 
-    fn replace_parents(&mut self, child: Slot, mut parents: Box<[Parent]>, mut changed: impl FnMut(Slot)) {
+    fn replace_parents(&mut self, child: Slot, mut parents: Box<[Parent]>, changed: impl FnMut(Slot)) {
         parents.sort_unstable_by_key(|parent| parent.slot);
+        if parents == self.assets[child as usize].parents {
+            return;
+        }
         let before = std::mem::take(&mut self.assets[child as usize].parents);
-        let place = |among: &[Parent], one: &Parent| among.binary_search_by_key(&one.slot, |other| other.slot);
-        for gone in before.iter().filter(|old| place(&parents, old).is_err()) {
+        before.iter().chain(&parents).map(|parent| parent.slot).chain([child]).for_each(changed);
+        for gone in before.iter().filter(|old| parents.binary_search_by_key(&old.slot, |new| new.slot).is_err()) {
             let ends = &mut self.assets[gone.slot as usize];
             ends.children.retain(|other| other.0 != child);
             ends.degree.downstream -= u32::from(gone.live);
-            [gone.slot, child].into_iter().for_each(&mut changed);
         }
-        for parent in parents.iter().filter(|new| !place(&before, new).is_ok_and(|at| before[at] == **new)) {
+        for parent in &parents {
             let Ends { children, degree, .. } = &mut self.assets[parent.slot as usize];
             degree.downstream += u32::from(parent.live);
             match children.binary_search_by_key(&child, |other| other.0) {
                 Ok(at) => degree.downstream -= u32::from(std::mem::replace(&mut children[at].1, parent.live)),
                 Err(at) => children.insert(at, (child, parent.live)),
             }
-            [parent.slot, child].into_iter().for_each(&mut changed);
         }
         let ends = &mut self.assets[child as usize];
         ends.degree.upstream = parents.iter().filter(|parent| parent.live).count() as u32;

@@ -57,14 +57,14 @@ impl<'a> Typesetter<'a> {
 
     pub fn text(&mut self, anchor: Anchor, text: &str, line: Line, style: Style) {
         let mut marks = std::mem::take(&mut self.marks);
-        let mut measure = |mark: Mark| (self.atlas.advance(&mark), mark);
-        if text.chars().all(stands_alone) {
-            marks.extend(
-                text.chars().map(|letter| measure(Mark::Letter(letter, line.weight))).map(|(em, mark)| (mark, em)),
-            );
-        } else {
-            let (advance, mark) = measure(Mark::Run(text.into(), line.weight));
+        let mut add = |mark: Mark| {
+            let advance = self.atlas.advance(&mark);
             marks.push((mark, advance));
+        };
+        if text.chars().all(stands_alone) {
+            text.chars().for_each(|letter| add(Mark::Letter(letter, line.weight)));
+        } else {
+            runs(text).for_each(|run| add(Mark::Run(run.into(), line.weight)));
         }
         let width = marks.iter().map(|(_, advance)| advance * line.size).sum::<f32>();
         // A little too wide is cured by tracking, which keeps the letters sharp. Beyond that the type gets smaller.
@@ -108,4 +108,21 @@ impl<'a> Typesetter<'a> {
 /// Latin, Greek, Cyrillic, kana, ideographs and whole Hangul syllables look the same beside any neighbour.
 fn stands_alone(letter: char) -> bool {
     matches!(letter, ..'\u{300}' | '\u{370}'..'\u{483}' | '\u{1e00}'..'\u{2000}' | '…' | '\u{3041}'..'\u{3097}' | '\u{30a0}'..'\u{d7a4}')
+}
+
+/// Cuts text where emoji start and end. A bitmap has either its own colours or the text's, never both.
+fn runs(mut text: &str) -> impl Iterator<Item = &str> {
+    let starts_emoji = |rest: &str| {
+        let mut letters = rest.chars();
+        matches!(letters.next(), Some('\u{2300}'..'\u{2c00}' | '\u{1f000}'..'\u{1fb00}'))
+            || letters.next() == Some('\u{fe0f}')
+    };
+    let continues_emoji = |letter| matches!(letter, '\u{200d}' | '\u{20e3}' | '\u{fe0f}' | '\u{e0020}'..'\u{e0080}');
+    std::iter::from_fn(move || {
+        let is_emoji = starts_emoji(text);
+        let differs = |&(at, letter): &(usize, char)| !continues_emoji(letter) && starts_emoji(&text[at..]) != is_emoji;
+        let run;
+        (run, text) = text.split_at(text.char_indices().skip(1).find(differs).map_or(text.len(), |(at, _)| at));
+        Some(run).filter(|run| !run.is_empty())
+    })
 }

@@ -143,6 +143,12 @@ impl Store {
         written.catch_up(&file.database, report).await
     }
 
+    /// Fails if Neo4j has every write, and yet not as many assets and edges as it was sent.
+    pub async fn audit(&self) -> Result<(), StoreError> {
+        let Backing::File(file, Some(written)) = &self.0 else { return Ok(()) };
+        written.audit(&file.database, &*file.index().await?).await
+    }
+
     /// Deletes the graph that Watershed wrote to Neo4j, from whichever file, so that the next relay starts afresh.
     pub async fn clear_neo4j(&self) -> Result<(), StoreError> {
         if let Backing::File(_, Some(written)) = &self.0 { written.clear().await } else { Ok(()) }

@@ -57,10 +57,15 @@ impl Config {
 
     fn read(path: &Path) -> Result<Self> {
         let text = fs::read_to_string(path)?;
-        // The parser's own message would quote the line, which may hold a password put there by mistake.
+        // The parser's own message would quote the line or the value, which may hold a password put there by mistake.
         let mut config: Self = toml::from_str(&text).map_err(|error| {
             let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
-            anyhow!("line {line}: {}", error.message())
+            let expected =
+                error.message().strip_prefix("invalid type").and_then(|rest| rest.rsplit_once(", expected "));
+            anyhow!(
+                "line {line}: {}",
+                expected.map_or(error.message().to_owned(), |(_, what)| format!("expected {what}"))
+            )
         })?;
         config.mapping.iter().try_for_each(Mapping::check).map_err(anyhow::Error::msg)?;
         let in_neo4j = config.neo4j.iter_mut().flat_map(|it| [&mut it.password_file, &mut it.ca_file]);
@@ -80,5 +85,8 @@ fn neo4j(mut settings: Settings) -> Result<Neo4j> {
         ensure!(read(file)?.contains("-----BEGIN CERTIFICATE-----"), "{}: it holds no PEM certificate", file.display());
     }
     let password = settings.password_file.as_ref().map(read).transpose()?.or_else(|| variable("NEO4J_PASSWORD"));
-    Ok(Neo4j::new(&settings, password.unwrap_or_default().trim_end_matches(['\r', '\n']))?)
+    Ok(Neo4j::new(
+        &settings,
+        password.unwrap_or_default().trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']),
+    )?)
 }

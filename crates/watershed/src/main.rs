@@ -97,6 +97,7 @@ fn run(command: Command) -> Result<()> {
             }
             check(&store).await?;
             let sent = output::count(relay::to_the_end(&store).await?, "asset");
+            store.audit().await?;
             Ok(writeln!(io::stdout(), "Sent {sent}; Neo4j is up to date.")?)
         }),
         Command::Query { selector, source, naming, context, at, format, all } => {

@@ -77,7 +77,9 @@ impl Profile {
 
     /// For an asset that another system describes. It has no history, and its status is production's.
     pub fn foreign(asset: Asset, nickname: &str) -> Self {
-        let (statuses, nicknames) = ([(Context::default(), asset.status)].into(), [nickname.into()].into());
+        let statuses = [(Context::default(), asset.status)].into();
+        let nicknames =
+            [nickname, asset.id.as_str()].into_iter().filter(|it| **it != *asset.name).map(Word::from).collect();
         Self::assemble(asset, Validity::always(), statuses, Extras { nicknames, ..Extras::default() })
     }
 

@@ -76,6 +76,11 @@ impl Index {
         changed.is_some_and(|&changed| changed > sequence)
     }
 
+    /// Its live neighbours.
+    pub fn degree(&self, id: &AssetId) -> Option<Sides<u32>> {
+        Some(self.links.degree(self.links.slot(id.as_str())?, None))
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = &AssetId> {
         self.profiles.iter().flatten().map(Profile::id)
     }
@@ -108,12 +113,14 @@ impl Index {
     /// The assets that answer best to a name: by id, then by whole name, then by its end; each first in the given
     /// letter case and then in any.
     pub(super) fn named(&self, name: &str, at: Option<Time>) -> Vec<&Profile> {
-        let name = name.trim();
+        let (exact, name) = (self.by_id(name), name.trim());
         let by_folded_id = || {
             let id = AssetId::from(name);
             self.by_id(Name::dataset(id.namespace(), id.name()).id.as_str())
         };
-        if let Some(profile) = self.by_id(name).or_else(by_folded_id).filter(|profile| profile.valid.holds(at)) {
+        if let Some(profile) =
+            exact.or_else(|| self.by_id(name)).or_else(by_folded_id).filter(|profile| profile.valid.holds(at))
+        {
             return vec![profile];
         }
         let lower = name.to_lowercase();

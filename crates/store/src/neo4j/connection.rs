@@ -5,7 +5,10 @@ use std::{
     io,
     num::{NonZeroU16, NonZeroU32},
     path::PathBuf,
-    sync::Mutex,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -26,7 +29,7 @@ const WRITE_TIMEOUT_MS: u64 = 300_000;
 
 /// The `[neo4j]` table of a configuration file.
 #[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a [neo4j] table, with `url` in it")]
 pub struct Settings {
     pub url: Option<String>,
     pub user: Option<String>,
@@ -60,8 +63,10 @@ pub struct Neo4j {
     /// For messages.
     name: String,
     pub(super) label: String,
-    user: String,
+    /// What to say if it is refused.
+    sign_in: String,
     is_encrypted: bool,
+    has_answered: AtomicBool,
     config: Config,
     /// One connection each. The driver's own pool would keep an abandoned one open, and its statement running.
     idle: Mutex<Vec<Graph>>,
@@ -126,7 +131,12 @@ impl Neo4j {
         Ok(Self {
             name,
             label: settings.label.as_ref().map_or("WatershedAsset", Identifier::as_str).to_owned(),
-            user: user.to_owned(),
+            sign_in: match &settings.password_file {
+                Some(file) => format!("it refused the user \"{user}\" or the password in {}", file.display()),
+                None if password.is_empty() => "it needs a password; set NEO4J_PASSWORD".to_owned(),
+                None => format!("it refused the user \"{user}\" or the password in NEO4J_PASSWORD"),
+            },
+            has_answered: AtomicBool::new(false),
             is_encrypted: scheme.contains('+'),
             config,
             idle: vec![first].into(),
@@ -189,6 +199,7 @@ impl Neo4j {
                 }
             }
             drop(stream);
+            self.has_answered.store(true, Relaxed);
             idle().push(graph);
             Ok(Ok(()))
         };
@@ -213,7 +224,7 @@ impl Neo4j {
                 io::ErrorKind::InvalidData => {
                     self.lasting(format!("TLS failed ({detail}); `ca_file` names the certificate of a private authority"))
                 }
-                io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset => {
+                io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset if !self.has_answered.load(Relaxed) => {
                     let scheme = if self.is_encrypted { "has no TLS, use bolt://" } else { "requires TLS, use bolt+s://" };
                     self.passing(format!("it closed the connection; if it is running and {scheme}"))
                 }
@@ -221,10 +232,7 @@ impl Neo4j {
             },
             Error::ProtocolMismatch(_) => self.lasting("this is not its Bolt port, which is 7687 by default"),
             // The driver gives this for any refused greeting, and without its code.
-            Error::AuthenticationError(said) if said.contains("authenticat") => self.lasting(format!(
-                "it refused the user \"{}\" or the password; set NEO4J_USERNAME and NEO4J_PASSWORD",
-                self.user
-            )),
+            Error::AuthenticationError(said) if said.contains("authenticat") => self.lasting(&self.sign_in),
             Error::Neo4j(fault) => match fault.code().rsplit('.').next().unwrap_or_default() {
                 "ProcedureNotFound" => self.lasting(
                     "APOC is missing; put apoc-core in its plugins folder, allow apoc.path.expandConfig, and restart it",

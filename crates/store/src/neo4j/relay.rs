@@ -1,12 +1,13 @@
 //! Carries the outbox to Neo4j. Promise: a batch lands whole and once, however often and by however many it is sent.
 //!
 //! Each batch is one statement. It locks the relay node, and writes only if that still stands where the batch starts.
+//! Readers can see a commit half applied, so a second statement then tells them that the batch has landed.
 
 use std::time::Duration;
 
-use graph::{StoreError, fold::Record};
+use graph::{StoreError, fold::Record, memory::Index};
 use model::{AssetId, EdgeKind, Time};
-use neo4rs::{BoltType, Query};
+use neo4rs::{BoltType, Query, Row};
 
 use super::{
     Written,
@@ -31,10 +32,39 @@ pub enum Progress<'a> {
 impl Written {
     /// Fails unless Neo4j can be used, and holds this database's graph or none.
     pub async fn check(&self, database: &Database) -> Result<Mark, StoreError> {
-        self.neo4j.probe().await?;
-        let statement =
-            format!("OPTIONAL MATCH (relay:{}) RETURN [relay.sequence, relay.token] AS relayed", self.relay_label);
-        self.hear(&self.neo4j.read(statement.into()).await?, database)
+        self.hear(&self.claim_label().await?, database)
+    }
+
+    /// Fails if Neo4j has all the outbox and yet not as many assets and live edges. Its counts are stored ones.
+    pub async fn audit(&self, database: &Database, index: &Index) -> Result<(), StoreError> {
+        let label = &self.label;
+        let counts = format!(
+            "CALL () {{ MATCH (n:{label}) RETURN count(n) AS assets }}
+             CALL () {{ MATCH (:{label})-[edge:FLOWS_TO]->() RETURN count(edge) AS edges }}
+             RETURN [assets, edges] AS counts"
+        );
+        let relayed = self.check(database).await?;
+        let counts: (usize, u64) = self.neo4j.single(&self.neo4j.read(counts.into()).await?, "counts")?;
+        let edges = index.ids().filter_map(|id| index.degree(id)).map(|degree| u64::from(degree.downstream)).sum();
+        let is_settled = [index.sequence(), database.last_sequence()?] == [relayed.sequence; 2];
+        if is_settled && counts != (index.ids().count(), edges) { Err(self.altered()) } else { Ok(()) }
+    }
+
+    /// Gives a reply with the relay's place. The relay node is written first, so nodes without one are someone else's.
+    async fn claim_label(&self) -> Result<Vec<Row>, StoreError> {
+        let Self { label, relay_label, neo4j, .. } = self;
+        neo4j.probe().await?;
+        let statement = format!(
+            "WITH EXISTS {{ (:{label}) }} AS has_nodes OPTIONAL MATCH (relay:{relay_label})
+             RETURN relay.landed AS relayed, has_nodes AND relay IS NULL AS is_taken"
+        );
+        let rows = neo4j.read(statement.into()).await?;
+        if neo4j.single(&rows, "is_taken")? {
+            return Err(
+                neo4j.lasting(format!("it has {label} nodes that Watershed did not write; choose another `label`"))
+            );
+        }
+        Ok(rows)
     }
 
     /// Returns once Neo4j has the whole outbox, waiting out any outage. Asks Neo4j nothing if it is known to have it.
@@ -62,10 +92,8 @@ impl Written {
     /// Deletes what Watershed wrote. Until that is done the graph belongs to no database, and so cannot be read.
     pub async fn clear(&self) -> Result<(), StoreError> {
         let Self { label, relay_label, .. } = self;
-        self.neo4j.probe().await?;
-        self.neo4j
-            .write(format!("MERGE (relay:{relay_label} {{id: 0}}) SET relay.sequence = -1, relay.token = 0").into())
-            .await?;
+        self.claim_label().await?;
+        self.neo4j.write(format!("{}, relay.written = [-1, 0], relay.landed = [-1, 0]", self.lock()).into()).await?;
         for (pattern, verb) in
             [(format!("(:{label})-[it:FLOWS_TO|FLOWED_TO]->()"), "DELETE"), (format!("(it:{label})"), "DETACH DELETE")]
         {
@@ -91,6 +119,7 @@ impl Written {
                 .write(format!("CREATE CONSTRAINT IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE").into())
                 .await?;
         }
+        self.neo4j.write(self.lock().into()).await?;
         loop {
             report(Progress::Sent { done: *done, total: total.max(*done) });
             let (mut assets, mut merged, mut size, mut last) = (Vec::new(), Vec::new(), 0, mark.sequence);
@@ -110,37 +139,46 @@ impl Written {
                 .param("end", vec![end.sequence, end.token])
                 .param("merged", merged)
                 .param("assets", assets.into_iter().collect::<BoltType>());
-            mark = self.hear(&self.neo4j.write(query).await?, database)?;
+            self.neo4j.write(query).await?;
+            let announce = format!("{} SET relay.landed = relay.written RETURN relay.landed AS relayed", self.lock());
+            mark = self.hear(&self.neo4j.write(announce.into()).await?, database)?;
             *done += rows;
         }
     }
 
     fn batch_statement(&self) -> String {
-        let Self { label, noted_label, relay_label, .. } = self;
+        let Self { label, noted_label, .. } = self;
         format!(
-            "MERGE (relay:{relay_label} {{id: 0}}) ON CREATE SET relay.sequence = 0, relay.token = 0
-             SET relay.tried = timestamp()
+            "{}
+             WITH relay WHERE relay.written = $start
+             SET relay.written = $end
              WITH relay
-             CALL (relay) {{
-                WITH relay WHERE [relay.sequence, relay.token] = $start
-                SET relay.sequence = $end[0], relay.token = $end[1]
-                WITH relay
-                CALL () {{ MATCH (n:{label}) WHERE n.id IN $merged DETACH DELETE n }}
-                CALL () {{
-                    UNWIND $assets AS asset
-                    MATCH (:{label} {{id: asset.id}})<-[old:FLOWS_TO|FLOWED_TO]-(:{label}) DELETE old
-                }}
-                CALL () {{
-                    UNWIND $assets AS asset
-                    MERGE (n:{label} {{id: asset.id}}) SET n += asset.properties
-                    FOREACH (_ IN CASE WHEN asset.is_noted THEN [1] END | SET n:{noted_label})
-                    FOREACH (_ IN CASE WHEN n:{noted_label} AND NOT asset.is_noted THEN [1] END | REMOVE n:{noted_label})
-                    WITH n, asset UNWIND asset.parents AS edge
-                    MERGE (parent:{label} {{id: edge.from}})
-                    CREATE (parent)-[:$(edge.type) {{kind: edge.kind, via: edge.via, changes: edge.changes}}]->(n)
-                }}
+             CALL () {{ MATCH (n:{label}) WHERE n.id IN $merged DETACH DELETE n }}
+             CALL () {{
+                UNWIND $assets AS asset
+                MATCH (n:{label} {{id: asset.id}}) WHERE n.digest <> asset.digest
+                MATCH (n)<-[old:FLOWS_TO|FLOWED_TO]-(:{label}) DELETE old
              }}
-             RETURN [relay.sequence, relay.token] AS relayed"
+             CALL () {{
+                UNWIND $assets AS asset
+                MERGE (n:{label} {{id: asset.id}}) SET n += asset.properties
+                WITH n, asset WHERE n.digest IS NULL OR n.digest <> asset.digest
+                SET n.digest = asset.digest
+                FOREACH (_ IN CASE WHEN asset.is_noted THEN [1] END | SET n:{noted_label})
+                FOREACH (_ IN CASE WHEN n:{noted_label} AND NOT asset.is_noted THEN [1] END | REMOVE n:{noted_label})
+                WITH n, asset UNWIND asset.parents AS edge
+                MERGE (parent:{label} {{id: edge.from}})
+                CREATE (parent)-[:$(edge.type) {{kind: edge.kind, via: edge.via, changes: edge.changes}}]->(n)
+             }}",
+            self.lock()
+        )
+    }
+
+    /// Setting a property takes the node's lock before anything is read from it.
+    fn lock(&self) -> String {
+        format!(
+            "MERGE (relay:{} {{id: 0}}) ON CREATE SET relay.written = [0, 0] SET relay.tried = timestamp()",
+            self.relay_label
         )
     }
 }
@@ -155,6 +193,8 @@ fn asset(id: &AssetId, Record { profile, parents }: &Record) -> BoltType {
             ("changes", edge.valid.changes().map(Time::micros).collect()),
         ])
     });
+    // Most changes are of status, and leave the edges alone.
+    let digest = xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(parents).expect("edges are plain data")).cast_signed();
     let is_plain =
         parents.len() <= MANY_PARENTS && parents.iter().all(|it| it.kind == EdgeKind::Flow && it.via.is_none());
     let properties = map([
@@ -165,6 +205,7 @@ fn asset(id: &AssetId, Record { profile, parents }: &Record) -> BoltType {
     map([
         ("id", key(id).into()),
         ("properties", properties),
+        ("digest", digest.into()),
         ("is_noted", (!is_plain).into()),
         ("parents", edges.collect()),
     ])

@@ -5,6 +5,7 @@
 
 use std::{borrow::Cow, sync::Mutex};
 
+use foldhash::HashSet;
 use graph::{Links, Reach, StoreError, Topology, memory::Index};
 use model::{AssetId, EdgeKind, Sides, Time};
 use neo4rs::{Query, Row};
@@ -54,14 +55,17 @@ impl Written {
     pub fn new(neo4j: Neo4j) -> Self {
         let [label, noted_label, relay_label] =
             ["", "Noted", "Relay"].map(|end| Identifier::quote(&(neo4j.label.clone() + end)));
+        // Neo4j reads no snapshot, so the relay's place is read first: what lands during the walk is then pending.
         let statement = |walk: &str, plain: &str, is_noted: &str, edge: &str| {
             format!(
-                "UNWIND $walks AS walk
-                 CALL (walk) {{ MATCH (seed:{label}) WHERE seed.id IN walk.seeds RETURN collect(seed) AS seeds }}
-                 {walk}
-                 WITH collect(DISTINCT n) AS reached
-                 OPTIONAL MATCH (relay:{relay_label} {{id: 0}})
-                 RETURN [relay.sequence, relay.token] AS relayed, {plain} AS plain, [n IN reached WHERE {is_noted} | [
+                "OPTIONAL MATCH (relay:{relay_label} {{id: 0}}) WITH relay.landed AS relayed
+                 CALL () {{
+                    UNWIND $walks AS walk
+                    CALL (walk) {{ MATCH (seed:{label}) WHERE seed.id IN walk.seeds RETURN collect(seed) AS seeds }}
+                    {walk}
+                    RETURN collect(DISTINCT n) AS reached
+                 }}
+                 RETURN relayed, {plain} AS plain, [n IN reached WHERE {is_noted} | [
                     id(n), n.id, [(n)<-{edge}-(m) WHERE m IN reached | [id(m), r.kind, r.via]],
                     COUNT {{ (n)<-{edge}-() }}, COUNT {{ (n)-{edge}->() }}
                  ]] AS noted"
@@ -107,10 +111,16 @@ impl Written {
         }
     }
 
+    pub(super) fn altered(&self) -> StoreError {
+        self.neo4j.lasting(
+            "something else has changed the graph that Watershed wrote; `watershed relay --rebuild` writes it again",
+        )
+    }
+
     /// Takes Neo4j's word for where the relay stands, if that is a place in this database's history.
     pub(super) fn hear(&self, reply: &[Row], database: &Database) -> Result<Mark, StoreError> {
-        let (sequence, token): (Option<i64>, Option<i64>) = self.neo4j.single(reply, "relayed")?;
-        let mark = Mark { sequence: sequence.unwrap_or(0), token: token.unwrap_or(0) };
+        let (sequence, token) = self.neo4j.single::<Option<_>>(reply, "relayed")?.unwrap_or_default();
+        let mark = Mark { sequence, token };
         let mut known = self.relayed.lock().expect("no holder of the lock panics");
         if *known != Some(mark) && database.mark(mark.sequence)? != Some(mark) {
             *known = None;
@@ -159,10 +169,7 @@ impl Topology for Following<'_> {
             },
         );
         let reached: Vec<Reached> = plain.chain(noted).collect();
-        let is_behind = relayed.sequence < self.index.sequence();
-        let ids = reached.iter().map(|it| &it.id);
-        let stale: Vec<_> =
-            ids.filter(|id| is_behind && self.index.has_changed_since(id, relayed.sequence)).cloned().collect();
+        let stale = self.stale(&reached, reaches, relayed, at)?;
         let mut links = walks::links(reached, reaches);
         stale.iter().for_each(|id| links.mark_pending(id));
         Ok(Cow::Owned(links))
@@ -170,6 +177,29 @@ impl Topology for Following<'_> {
 }
 
 impl Following<'_> {
+    /// The assets with changes still to land. Any other must have as many neighbours as were written, or an edge that
+    /// someone deleted would turn an asset into a source.
+    fn stale(
+        &self,
+        reached: &[Reached],
+        reaches: &[Reach],
+        relayed: Mark,
+        at: Option<Time>,
+    ) -> Result<Vec<AssetId>, StoreError> {
+        let is_behind = relayed.sequence < self.index.sequence();
+        let is_stale = |id: &AssetId| is_behind && self.index.has_changed_since(id, relayed.sequence);
+        let is_odd = |it: &&Reached| at.is_none() && self.index.degree(&it.id) != Some(it.degree);
+        let mut odd: Vec<&AssetId> = reached.iter().filter(is_odd).map(|it| &it.id).collect();
+        let mut absent: HashSet<&AssetId> = reaches.iter().flat_map(|reach| &reach.seeds).collect();
+        reached.iter().for_each(|it| _ = absent.is_empty() || absent.remove(&it.id));
+        odd.extend(absent);
+        // A write since this read began explains anything.
+        if !odd.iter().all(|id| is_stale(id)) && self.database.last_sequence()? == self.index.sequence() {
+            return Err(self.written.altered());
+        }
+        Ok(reached.iter().map(|it| &it.id).filter(|id| is_stale(id)).chain(odd).cloned().collect())
+    }
+
     fn id(&self, stored: &str) -> AssetId {
         let long = || self.index.ids().find(|id| id.as_str().len() > LONGEST_KEY && key(id) == stored);
         (stored.len() > LONGEST_KEY).then(long).flatten().map_or_else(|| stored.into(), AssetId::clone)

@@ -165,9 +165,10 @@ impl Ledger for Tables<'_> {
     fn publish(&mut self, id: &AssetId, record: Option<Record>) -> Result<(), StoreError> {
         let row = params![id.as_str(), record.as_ref().map(encode)];
         // Hearing an edge again changes its statement and not its record, and must not send it to Neo4j again.
-        let sql = "REPLACE INTO assets (id, record) SELECT ?1, ?2
-                   WHERE NOT EXISTS (SELECT 1 FROM assets WHERE id = ?1 AND record IS ?2)";
-        self.execute(sql, row).map(drop)
+        if self.select("SELECT 1 FROM assets WHERE id = ? AND record IS ?", row, |_| Ok(()))?.is_empty() {
+            self.execute("REPLACE INTO assets (id, record) VALUES (?, ?)", row)?;
+        }
+        Ok(())
     }
 }
 

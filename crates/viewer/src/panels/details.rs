@@ -45,7 +45,13 @@ fn contents(ui: Ui, details: Details) -> AnyView {
     });
     let unlisted = details.columns.len().saturating_sub(COLUMNS_LISTED);
     let no_evidence = details.evidence.is_empty().then(|| match asset.status {
-        Status::Unknown => view! { <p class="quiet">"Unknown: no run or check has been reported."</p> }.into_any(),
+        Status::Unknown => {
+            let why = match details.properties.get("status") {
+                Some(word) => format!("“{word}” is not among the mapping’s statuses"),
+                None => "no run or check has been reported".to_owned(),
+            };
+            view! { <p class="quiet">{format!("Unknown: {why}.")}</p> }.into_any()
+        }
         stated => {
             view! { <div class="result">{status_mark(stated)}<div>{format!("{stated:?}")}</div></div> }.into_any()
         }

@@ -24,10 +24,12 @@ pub fn read(card: Card, mapping: &Mapping, statuses: &HashMap<String, Status>) -
     let nodes = &mapping.nodes[label];
     let said = |at: usize| texts.get(at).copied().flatten().map(str::trim).filter(|text| !text.is_empty());
     let [name, kind, group, status, platform] = [1, 2, 3, 4, 5].map(said);
-    let (id, value) = match texts.first().copied().flatten().filter(|value| !value.is_empty()) {
-        Some(value) => ([nodes.id_prefix(), value].concat(), value),
-        None => (format!("{NAMELESS}{internal}"), nodes.label.as_str()),
+    let (id, value) = match texts.first().copied().flatten().filter(|value| !value.trim().is_empty()) {
+        Some(value) => ([nodes.id_prefix(), value].concat(), Some(value)),
+        None => (format!("{NAMELESS}{internal}"), None),
     };
+    let group = group.or_else(|| value.is_none().then_some(nodes.label.as_str()));
+    let value = value.unwrap_or(&id);
     let role = kind.or_else(|| nodes.default_kind().is_none().then_some(nodes.label.as_str())).map(str::to_lowercase);
     let kind = kind.and_then(Kind::from_word).or(nodes.default_kind()).unwrap_or_default();
     let known_status = status.and_then(|word| statuses.get(&word.to_lowercase()).copied());
@@ -35,7 +37,7 @@ pub fn read(card: Card, mapping: &Mapping, statuses: &HashMap<String, Status>) -
         list.into_iter().flatten().flatten().map(str::trim).filter(|it| !it.is_empty()).map(Word::from).collect()
     };
     let asset = Asset {
-        id: id.into(),
+        id: id.as_str().into(),
         name: name.unwrap_or(value).into(),
         kind,
         role: role.filter(|role| role != kind.as_str()).map(Word::from),

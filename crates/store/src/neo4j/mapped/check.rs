@@ -58,11 +58,12 @@ impl Mapped {
             } else if has_nodes {
                 let types =
                     self.names("CALL db.relationshipTypes() YIELD relationshipType AS name RETURN name".into()).await?;
-                warnings.push(format!(
-                    "no \"{}\" relationship joins two mapped nodes (the types are: {})",
-                    name.as_str(),
-                    offer(&types)
-                ));
+                let name = name.as_str();
+                warnings.push(if types.iter().any(|known| known == name) {
+                    format!("no \"{name}\" relationship has a mapped label at both ends")
+                } else {
+                    format!("no relationship has the type \"{name}\" (the types are: {})", offer(&types))
+                });
             }
         }
         if has_edges { Ok([warnings, advice].concat()) } else { Err(self.matches_nothing(&warnings)) }

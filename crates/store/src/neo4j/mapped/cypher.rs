@@ -2,6 +2,7 @@
 
 use model::{Direction, Sides};
 
+use super::card::NAMELESS;
 use crate::neo4j::{
     Mapping,
     mapping::{Identifier, Nodes},
@@ -64,7 +65,7 @@ impl<'m> Cypher<'m> {
         format!("CALL () {{ {labels} UNION {by_node} }} RETURN {} AS card", self.card())
     }
 
-    /// Takes `$words`, which must all be in the haystack.
+    /// Takes `$words`, which must all be in the haystack, and `$prefixes`, which each label's ids start with.
     pub fn scan(&self, haystack: Haystack) -> String {
         format!("{} RETURN {} AS card", self.holding(haystack), self.card())
     }
@@ -85,7 +86,7 @@ impl<'m> Cypher<'m> {
         format!("MATCH (n:{}) WHERE {} IN $sorts RETURN {} AS card", self.labels(), self.sort(), self.card())
     }
 
-    /// Takes `$words` and `$text`. Names that end in the text are fetched first, and then the shortest.
+    /// Takes what a scan does, and `$text`. Names that end in the text are fetched first, and then the shortest.
     pub fn search(&self) -> String {
         let name = self
             .case(|_, nodes| format!("toLower(coalesce({}, {}))", text(nodes.name.as_ref()), text(Some(&nodes.id))));
@@ -97,7 +98,7 @@ impl<'m> Cypher<'m> {
         )
     }
 
-    /// Takes `$words`.
+    /// Takes what a scan does.
     pub fn count(&self) -> String {
         format!("{} RETURN count(*) AS total", self.holding(Haystack::Names))
     }
@@ -155,13 +156,13 @@ impl<'m> Cypher<'m> {
     }
 
     fn holding(&self, haystack: Haystack) -> String {
-        let in_text = |name| format!("toLower({}) CONTAINS word", text(Some(name)));
         let in_list =
             |name: &Option<_>| format!("any(text IN {} WHERE toLower(text) CONTAINS word)", list(name.as_ref()));
-        let holds = self.case(|_, nodes| match haystack {
+        let holds = self.case(|at, nodes| match haystack {
             Haystack::Names => {
-                let names = [&nodes.id].into_iter().chain(&nodes.name).chain(&nodes.group);
-                names.map(in_text).collect::<Vec<_>>().join(" OR ")
+                let id = format!("coalesce($prefixes[{at}] + {}, '{NAMELESS}' + id(n))", text(Some(&nodes.id)));
+                let texts = nodes.name.iter().chain(&nodes.group).map(|name| text(Some(name))).chain([id]);
+                texts.map(|text| format!("toLower({text}) CONTAINS word")).collect::<Vec<_>>().join(" OR ")
             }
             Haystack::Owners => in_list(&nodes.owner),
             Haystack::Tags => in_list(&nodes.tags),
@@ -226,8 +227,11 @@ fn distinct_count(list: &str) -> String {
     format!("COUNT {{ UNWIND {list} AS other RETURN DISTINCT other }}")
 }
 
+/// A list is joined.
 fn text(property: Option<&Identifier>) -> String {
-    property.map_or_else(|| "null".to_owned(), |name| format!("toStringOrNull(n.{})", name.quoted()))
+    let joined = format!("substring(reduce(all = '', part IN {} | all + ', ' + part), 2)", list(property));
+    property
+        .map_or_else(|| "null".to_owned(), |name| format!("coalesce(toStringOrNull(n.{}), {joined})", name.quoted()))
 }
 
 /// The property may hold one value or a list.

@@ -112,13 +112,19 @@ impl Visit<'_> {
     }
 
     fn scan(&self, haystack: Haystack, text: &str) -> Query {
-        let words = Vec::from_iter((!text.is_empty()).then(|| text.to_lowercase()));
-        Query::new(self.cypher.scan(haystack)).param("words", words)
+        self.holding(self.cypher.scan(haystack), [text].into_iter().filter(|text| !text.is_empty()))
+    }
+
+    fn holding<'w>(&self, statement: String, words: impl Iterator<Item = &'w str>) -> Query {
+        let prefixes: BoltType = self.mapped.mapping.nodes.iter().map(|nodes| nodes.id_prefix()).collect();
+        Query::new(statement)
+            .param("words", words.map(str::to_lowercase).collect::<BoltType>())
+            .param("prefixes", prefixes)
     }
 
     /// The likeliest of the nodes that have all the words.
     async fn candidates(&self, text: &str) -> Result<Vec<Candidate>, StoreError> {
-        let query = Query::new(self.cypher.search()).param("words", words(text));
+        let query = self.holding(self.cypher.search(), text.split_whitespace());
         self.best(&self.mapped.neo4j.read(query.param("text", text.trim().to_lowercase())).await?)
     }
 
@@ -161,11 +167,11 @@ impl Catalog for Visit<'_> {
     async fn find(&self, criterion: &Criterion, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
         let literal = criterion.literal();
         let query = match criterion {
-            Criterion::Name(_) => {
-                if let Some((id, _)) = self.seen().get_key_value(literal) {
+            Criterion::Name(name) => {
+                if let Some((id, _)) = self.seen().get_key_value(name.as_str()) {
                     return Ok(vec![id.clone()]);
                 }
-                let by_id = self.named(self.by_id(literal), criterion, moment).await?;
+                let by_id = self.named(self.by_id(name), criterion, moment).await?;
                 if by_id.is_empty() && !literal.is_empty() {
                     return self.named(self.scan(Haystack::Names, literal), criterion, moment).await;
                 }
@@ -211,7 +217,7 @@ impl Catalog for Visit<'_> {
         let has_all = candidates.len() < CANDIDATES;
         let mut matches = Memory::of_candidates(candidates).estate().search(text, limit, moment).await?;
         if !has_all {
-            let rows = neo4j.read(Query::new(self.cypher.count()).param("words", words(text))).await?;
+            let rows = neo4j.read(self.holding(self.cypher.count(), text.split_whitespace())).await?;
             matches.total = matches.total.max(neo4j.single(&rows, "total")?);
         }
         Ok(matches)
@@ -253,8 +259,4 @@ impl Catalog for Visit<'_> {
     fn keeps_history(&self) -> bool {
         false
     }
-}
-
-fn words(text: &str) -> BoltType {
-    text.to_lowercase().split_whitespace().collect()
 }

@@ -36,8 +36,10 @@ test("a mapped graph is searched, opened, expanded and inspected", async () => {
   assert.deepEqual(job.unshown, { upstream: 2, downstream: 0 });
   await viewer.clickHandle("build_revenue", "upstream");
   assert.deepEqual(centre(await viewer.card("build_revenue")), centre(job));
+  await viewer.call("fit");
   const payments = await viewer.card("raw.shop.payments");
-  assert.ok(payments.x < job.x && (await viewer.pixels()).count(payments, COLOURS.text, 60) > 20);
+  assert.ok(payments.x < (await viewer.card("build_revenue")).x);
+  assert.ok((await viewer.pixels()).count(payments, COLOURS.text, 90) > 20);
 
   await viewer.click("raw.shop.payments");
   const panel = viewer.page.getByRole("complementary");

@@ -7,7 +7,7 @@ use crate::{
     BadSelector, Catalog, Criterion, Links, Reach, StoreError, Topology,
     links::Slot,
     plan::Plan,
-    walk::{Reached, Walk, walk_all},
+    walk::{Reached, Walk, walk, walk_all},
 };
 
 /// How many candidates an ambiguous name lists.
@@ -51,12 +51,13 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
     let standings = match walk_all(topology, &plan.reaches, query.moment.at).await {
         Ok((links, walks)) => traverse(&links, walks, &plan, query, &mut answer),
         Err(error) => {
+            let mut seeds = Links::default();
+            plan.reaches.iter().flat_map(|reach| &reach.seeds).for_each(|seed| seeds.mark_pending(seed));
+            let walks = plan.reaches.iter().map(|reach| walk(&seeds, reach, None)).collect();
+            let standings = traverse(&seeds, walks, &plan, query, &mut answer);
+            answer.gaps.retain(|gap| !gap.is_passing());
             answer.gaps.push(error.into_gap(Lack::Lineage));
-            let mut seeds: Vec<_> = plan.reaches[..plan.first_expansion].iter().flat_map(|it| &it.seeds).collect();
-            seeds.sort_unstable();
-            seeds.dedup();
-            seeds.truncate(query.caps.estate);
-            seeds.into_iter().map(|id| Standing { id: id.clone(), hops: Some(0), hidden: None }).collect()
+            standings
         }
     };
     enrich(catalog, standings, &query.moment, &mut answer).await;

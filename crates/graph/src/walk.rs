@@ -62,7 +62,7 @@ fn sequel(links: &Links, reaches: &[Reach], walks: &[Walk]) -> Vec<Reach> {
 }
 
 /// Breadth first. A level that is cut keeps its first ids.
-fn walk(links: &Links, reach: &Reach, at: Option<Time>) -> Walk {
+pub(crate) fn walk(links: &Links, reach: &Reach, at: Option<Time>) -> Walk {
     let mut level: Vec<Slot> = reach.seeds.iter().filter_map(|seed| links.slot(seed.as_str())).collect();
     let mut walk = Walk { reached: level.iter().map(|&seed| (seed, 0)).collect(), was_cut: false, frontier: None };
     let (mut room, mut next) = (reach.cap, Vec::new());

@@ -154,6 +154,7 @@ fn a_topology_that_is_down_is_a_gap_and_not_a_source() {
     assert_eq!(answer.assets[0].hidden, None);
     assert_eq!(answer.outage().unwrap().to_string(), "Lineage is unavailable. the store: it stalled");
     assert!(answer.check_exportable().is_err());
+    assert_eq!(ids(&pollster::block_on(graph::read(&Query::select("*,b"), &Down, &memory.estate())).unwrap()), "b");
 }
 
 #[test]

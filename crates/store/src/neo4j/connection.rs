@@ -228,6 +228,7 @@ impl Neo4j {
                     let scheme = if self.is_encrypted { "has no TLS, use bolt://" } else { "requires TLS, use bolt+s://" };
                     self.passing(format!("it closed the connection; if it is running and {scheme}"))
                 }
+                kind if detail.raw_os_error().is_some() => self.passing(format!("it cannot be reached ({kind})")),
                 _ => self.passing(format!("it cannot be reached ({detail})")),
             },
             Error::ProtocolMismatch(_) => self.lasting("this is not its Bolt port, which is 7687 by default"),

@@ -25,7 +25,10 @@ pub fn view(ui: Ui) -> AnyView {
                 dialog(ui, "This lineage cannot be shown", failure)
             }
             (_, Some(failure), None) => dialog(ui, "Which asset did you mean?", failure),
-            (_, None, Some(0)) => dialog(ui, "Nothing to show", problem("no asset matches this selector")),
+            (_, None, Some(0)) => match app.shown.get().and_then(|mut shown| shown.summary.gaps.pop()) {
+                Some(gap) => dialog(ui, "This lineage cannot be shown", problem(gap)),
+                None => dialog(ui, "Nothing to show", problem("no asset matches this selector")),
+            },
             _ => return None,
         })
     };

@@ -39,8 +39,13 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
     let stubs = (summary.stubs > 0)
         .then(|| format!("Only the two ends are drawn of {}", counted(summary.stubs as usize, "very long edge")));
     let last = summary.gaps.len();
-    let gaps =
-        summary.gaps.into_iter().map(|gap| format!("Incomplete. {gap}")).chain(stubs).zip(1..).map(|(gap, at)| {
+    let gaps = summary
+        .gaps
+        .into_iter()
+        .map(|gap| format!("{}{gap}.", if summary.is_passing { "" } else { "Incomplete. " }))
+        .chain(stubs)
+        .zip(1..)
+        .map(|(gap, at)| {
             let retry = (summary.is_passing && at == last)
                 .then(|| view! { <button class="link" on:click=move |_| ui.app().reload()>"Try again"</button> });
             view! { <p class="panel gap">{icon(Icon::Warning)}<span>{gap}</span>{retry}</p> }

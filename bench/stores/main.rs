@@ -29,6 +29,12 @@ const BARE: &str = "
     WITH last(nodes(path)) AS n
     RETURN collect([id(n), n.id, [(n)<-[:FLOWS_TO]-(m) | id(m)], COUNT { (n)-[:FLOWS_TO]->() }]) AS entries";
 
+/// Reads the written graph as if it were someone else's.
+const MAPPING: &str = "
+    [mapping]
+    points_downstream = ['FLOWS_TO']
+    nodes = [{ label = 'WatershedAsset', id = 'id', name = 'name', kind = 'kind' }]";
+
 /// Title, and the least and most assets in an answer.
 const SIZES: [(&str, usize, usize); 3] = [("1 to 30", 1, 30), ("31 to 300", 31, 300), ("301 to 1,000", 301, 1_000)];
 
@@ -121,6 +127,34 @@ fn main() -> Result<()> {
     }
     println!("\nMedian / p95 in ms. The embedded companion {}.", companions[0].peak());
     println!("It started in {usual_start:.2} s, the median of {STARTS} starts; the slowest took {slowest_start:.2} s.");
+
+    fs::write(folder.join("mapping.toml"), MAPPING)?;
+    let mapped = Companion::start(&folder, &["--config", "mapping.toml", "--neo4j", &url])?;
+    other_requests([&companions[0], &companions[1], &mapped], cases[2].1[0])
+}
+
+fn other_requests(companions: [&Companion; 3], id: &str) -> Result<()> {
+    let name = model::split_name(id).1;
+    println!("\n| Median ms | Embedded | Through Neo4j | Mapped |\n|---|--:|--:|--:|");
+    for (title, route) in [
+        ("Open 301 to 1,000 assets by id", format!("graph?focus={id}")),
+        ("The same by name", format!("graph?focus={name}")),
+        ("Details of the largest hub", "asset?id=project_0.core.orders_orders_0".to_owned()),
+        ("Search, with one match", format!("search?q={name}")),
+        ("Search, with all matching", "search?q=o".to_owned()),
+        ("Filter by status", "graph?select=status:failing".to_owned()),
+        ("The start screen", "overview".to_owned()),
+    ] {
+        print!("| {title} |");
+        for companion in companions {
+            let times = (0..5).map(|_| {
+                let started = Instant::now();
+                companion.get(&route, &mut Vec::new()).map(|()| started.elapsed().as_secs_f64() * 1e3)
+            });
+            print!(" {:.0} |", median_and_p95(times.collect::<Result<_>>()?).0);
+        }
+        println!();
+    }
     Ok(())
 }
 
@@ -181,13 +215,12 @@ impl Companion {
     }
 
     fn fetch(&self, id: &str, body: &mut Vec<u8>) -> Result<()> {
+        self.get(&format!("graph?focus={id}"), body)
+    }
+
+    fn get(&self, route: &str, body: &mut Vec<u8>) -> Result<()> {
         body.clear();
-        self.agent
-            .get(format!("{}/api/v1/graph?focus={id}", self.url))
-            .call()?
-            .body_mut()
-            .as_reader()
-            .read_to_end(body)?;
+        self.agent.get(format!("{}/api/v1/{route}", self.url)).call()?.body_mut().as_reader().read_to_end(body)?;
         Ok(())
     }
 

@@ -151,7 +151,7 @@ fn other_requests(companions: [&Companion; 3], id: &str) -> Result<()> {
                 let started = Instant::now();
                 companion.get(&route, &mut Vec::new()).map(|()| started.elapsed().as_secs_f64() * 1e3)
             });
-            print!(" {:.0} |", median_and_p95(times.collect::<Result<_>>()?).0);
+            print!(" {:.1} |", median_and_p95(times.collect::<Result<_>>()?).0);
         }
         println!();
     }

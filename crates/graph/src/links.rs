@@ -151,6 +151,17 @@ impl Links {
         self.slots.find(self.hasher.hash_one(id), |&slot| self.id(slot).as_str() == id).copied()
     }
 
+    /// Each look-up is three cache misses in a row. Taken in passes, many of them wait at once.
+    pub(crate) fn slots<'i>(&self, ids: impl Iterator<Item = &'i AssetId>) -> Vec<Option<Slot>> {
+        let hashed: Vec<_> = ids.map(|id| (id.as_str(), self.hasher.hash_one(id.as_str()))).collect();
+        let likely: Vec<_> = hashed.iter().map(|&(_, hash)| self.slots.iter_hash(hash).next().copied()).collect();
+        let named: Vec<_> = likely.into_iter().map(|slot| slot.map(|slot| (slot, self.id(slot).as_str()))).collect();
+        let confirm = |((id, _), named): ((&str, u64), Option<(Slot, &str)>)| {
+            named.and_then(|(slot, its_id)| if its_id == id { Some(slot) } else { self.slot(id) })
+        };
+        hashed.into_iter().zip(named).map(confirm).collect()
+    }
+
     pub(crate) fn id(&self, slot: Slot) -> &AssetId {
         &self.assets[slot as usize].id
     }

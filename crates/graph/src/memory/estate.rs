@@ -97,8 +97,7 @@ impl Catalog for Estate<'_> {
     }
 
     async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
-        // In passes, so that the processor waits for many cache misses at once.
-        let slots: Vec<_> = ids.iter().map(|id| self.index.links.slot(id.as_str())).collect();
+        let slots = self.index.links.slots(ids.iter());
         let profiles: Vec<_> = slots.into_iter().map(|slot| self.index.profile(slot?)).collect();
         if moment.at.is_none() {
             return Ok(profiles.into_iter().map(|profile| Some(profile?.asset(&moment.context))).collect());

@@ -76,9 +76,9 @@ impl Index {
         changed.is_some_and(|&changed| changed > sequence)
     }
 
-    /// Its live neighbours.
-    pub fn degree(&self, id: &AssetId) -> Option<Sides<u32>> {
-        Some(self.links.degree(self.links.slot(id.as_str())?, None))
+    /// The live neighbours of each.
+    pub fn degrees<'i>(&self, ids: impl Iterator<Item = &'i AssetId>) -> impl Iterator<Item = Option<Sides<u32>>> {
+        self.links.slots(ids).into_iter().map(|slot| Some(self.links.degree(slot?, None)))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &AssetId> {

@@ -45,7 +45,7 @@ impl Written {
         );
         let relayed = self.check(database).await?;
         let counts: (usize, u64) = self.neo4j.single(&self.neo4j.read(counts.into()).await?, "counts")?;
-        let edges = index.ids().filter_map(|id| index.degree(id)).map(|degree| u64::from(degree.downstream)).sum();
+        let edges = index.degrees(index.ids()).flatten().map(|degree| u64::from(degree.downstream)).sum();
         let is_settled = [index.sequence(), database.last_sequence()?] == [relayed.sequence; 2];
         if is_settled && counts != (index.ids().count(), edges) { Err(self.altered()) } else { Ok(()) }
     }

@@ -188,8 +188,10 @@ impl Following<'_> {
     ) -> Result<Vec<AssetId>, StoreError> {
         let is_behind = relayed.sequence < self.index.sequence();
         let is_stale = |id: &AssetId| is_behind && self.index.has_changed_since(id, relayed.sequence);
-        let is_odd = |it: &&Reached| at.is_none() && self.index.degree(&it.id) != Some(it.degree);
-        let mut odd: Vec<&AssetId> = reached.iter().filter(is_odd).map(|it| &it.id).collect();
+        let live = if at.is_none() { reached } else { &[] };
+        let compared = live.iter().zip(self.index.degrees(live.iter().map(|it| &it.id)));
+        let mut odd: Vec<_> =
+            compared.filter(|(it, written)| *written != Some(it.degree)).map(|(it, _)| &it.id).collect();
         let mut absent: HashSet<&AssetId> = reaches.iter().flat_map(|reach| &reach.seeds).collect();
         reached.iter().for_each(|it| _ = absent.is_empty() || absent.remove(&it.id));
         odd.extend(absent);

@@ -4,7 +4,9 @@ struct Vertex {
     @location(1) travel: vec2f,
     // From the centre to this corner, in the world.
     @location(2) corner: vec2f,
-    @location(3) slot_and_style: vec2u,
+    // How far in from there the vertex is, in CSS pixels.
+    @location(3) inset: f32,
+    @location(4) slot_and_style: vec2u,
 }
 
 struct Fragment {
@@ -24,16 +26,25 @@ fn vertex(in: Vertex) -> Fragment {
     let least = select(0.8, 2.0, marked || has(style, ALARM)) * globals.pixel_ratio;
     var out: Fragment;
     out.half_size = max(abs(in.corner) * globals.scale, vec2f(least));
-    out.half_size += select(0.0, 3.0 * globals.pixel_ratio, has(style, OUTLINE));
-    out.point = sign(in.corner) * (out.half_size + 1.0);
-    out.clip = to_clip(to_screen(in.centre, in.travel) + out.point);
+    var centre = to_screen(in.centre, in.travel);
+    if has(style, OUTLINE) {
+        // Edges lie on whole pixels, which keeps a one-pixel line sharp.
+        let top_left = round(centre - out.half_size);
+        out.half_size = (round(centre + out.half_size) - top_left) / 2.0;
+        centre = top_left + out.half_size;
+    }
+    out.point = sign(in.corner) * max(out.half_size + 1.0 - in.inset * globals.pixel_ratio, vec2f(0.0));
+    out.clip = to_clip(centre + out.point);
 
     let alpha = opacity(style, state);
     let tone = select(ink(style), ink(ACCENT), marked);
     out.border = vec4f(tone, 1.0) * alpha;
     out.fill = vec4f(select(tone, mix(ink(SURFACE), tone, 0.16), has(style, TINTED)), 1.0) * alpha;
     if has(style, OUTLINE) {
-        out.fill = vec4f(ink(MUTED), 1.0) * 0.04;
+        // A frame's header is a wash, and a title's plate hides what is under it.
+        let wash = vec4f(ink(MUTED), 1.0) * select(0.0, 0.09, has(style, TINTED));
+        out.fill = select(wash, vec4f(ink(SURFACE), 1.0), has(style, TILED)) * alpha;
+        out.border = select(out.border * select(0.7, 1.0, has(style, TILED)), out.fill, has(style, TINTED));
     }
     return out;
 }

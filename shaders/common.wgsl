@@ -14,7 +14,9 @@ struct Globals {
     text_scale: f32,
     // How far what is not lit fades into the canvas.
     dimming: f32,
-    padding: vec2f,
+    // The minimap's top left corner, and both corners of its window.
+    minimap: vec2f,
+    window: vec4f,
     inks: array<vec4f, 16>,
 }
 
@@ -47,6 +49,8 @@ const ROUND = 1024u;
 const TILED = 2048u;
 const ALARM = 4096u;
 const OUTLINE = 8192u;
+const MINIMAP = 16384u;
+const WINDOW = 32768u;
 
 // Outside the clip volume, for what is not to be drawn.
 const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);

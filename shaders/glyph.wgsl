@@ -12,6 +12,7 @@ struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
     @location(1) @interpolate(flat, either) colour: vec4f,
+    @location(2) @interpolate(flat, either) solid: f32,
 }
 
 @vertex
@@ -19,15 +20,19 @@ fn vertex(in: Vertex) -> Fragment {
     let state = emphasis_of(in.slot_and_style.x);
     let style = in.slot_and_style.y;
     // On a whole pixel, so that at rest each texel of the atlas lands on exactly one.
-    let screen = round(to_screen(in.anchor, in.travel)) + in.offset * globals.text_scale;
+    var screen = round(to_screen(in.anchor, in.travel)) + in.offset * globals.text_scale;
+    if has(style, MINIMAP | WINDOW) {
+        screen = select(globals.minimap, mix(globals.window.xy, globals.window.zw, in.anchor), has(style, WINDOW)) + in.offset;
+    }
     var out: Fragment;
     out.clip = select(to_clip(screen), NOWHERE, is_hidden(style, state));
     out.uv = in.uv;
+    out.solid = f32(has(style, WINDOW));
     out.colour = vec4f(select(ink(style), vec3f(1.0), has(style, OWN_COLOUR)), 1.0) * opacity(style, state);
     return out;
 }
 
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    return textureSample(atlas, atlas_sampler, in.uv) * in.colour;
+    return max(textureSample(atlas, atlas_sampler, in.uv), vec4f(in.solid)) * in.colour;
 }

@@ -1,6 +1,7 @@
-// <watershed-lineage>: loads the WASM that this browser can run, starts the layout worker, and passes calls on.
+// <watershed-lineage>: loads the WASM that this browser can run, starts the layout worker and the panels, and passes
+// calls on. It is one file, so that a host can inline it.
 
-/** @import { BundleFile, Direction, Inspection, SavedView, ViewPatch } from "./watershed" */
+/** @import { Action, BundleFile, Direction, Inspection, SavedView, ViewPatch } from "./watershed" */
 
 /**
  * `Viewer` in crates/viewer.
@@ -10,19 +11,35 @@
  * @property {() => void} readTheme
  * @property {(patch: object) => void} restore
  * @property {() => SavedView} save
- * @property {(verb: string, asset: string, direction: Direction) => void} act
+ * @property {(action: Action) => void} act
+ * @property {(command: Uint8Array) => void} command
  * @property {() => void} fit
  * @property {(cause: string) => void} refuse
  * @property {() => Promise<string | undefined>} settled
  * @property {() => Inspection} inspect
  * @property {() => void} free
  *
- * @typedef {(answer: Uint8Array | null, state: Uint8Array) => Promise<unknown>} Compose
- * @typedef {{ new (host: HTMLElement, frame: HTMLElement, compose: Compose): Viewer }} ViewerClass
+ * @typedef {object} Outside What the viewer asks of this file.
+ * @property {(url: string, abort: AbortSignal) => Promise<Response>} fetch
+ * @property {(answer: ArrayBuffer | null, state: Uint8Array, abort: AbortSignal) => Promise<unknown>} compose
+ * @property {(report: Uint8Array) => void} report
+ * @typedef {{ new (host: HTMLElement, frame: HTMLElement, outside: Outside): Viewer }} ViewerClass
+ *
+ * @typedef {{ update(report: Uint8Array): void, free(): void }} Panels `Panels` in crates/panels.
+ * @typedef {{ command(command: Uint8Array): void, folded(query: Uint8Array): Promise<unknown> }} Controls
+ * @typedef {{ new (host: HTMLElement, frame: HTMLElement, controls: Controls, report: Uint8Array): Panels }} PanelsClass
+ *
+ * @typedef {{ answer?: ArrayBuffer | null, state?: Uint8Array, fold?: Uint8Array }} WorkerRequest
+ * @typedef {(request: WorkerRequest, givenUp?: AbortSignal) => Promise<{ folded?: Uint8Array }>} Ask
  */
 
 const VERSION = "BUNDLE_VERSION_IN_DEVELOPMENT";
-const VIEW_ATTRIBUTES = ["focus", "select", "up", "down", "at", "context", "fold"];
+const VIEW_ATTRIBUTES = ["focus", "select", "up", "down", "at", "context", "fold", "group"];
+const DEFAULT_HOPS = 5;
+/** A layout that ends this soon is quicker to wait for than a new worker. */
+const WORKER_GRACE_MS = 50;
+/** The panels wait for the first frame, but no longer than this. */
+const PANELS_PATIENCE_MS = 2_500;
 
 const styles = new CSSStyleSheet();
 styles.replaceSync(":host { display: block; height: 100%; min-height: 320px }");
@@ -66,31 +83,52 @@ function once(make) {
     }));
 }
 
+/**
+ * Fetches a module's script and its WASM side by side. Calling the result starts it.
+ * @param {"viewer-webgpu" | "viewer-webgl" | "panels"} name
+ * @returns {Promise<() => Promise<any>>}
+ */
+async function prepare(name) {
+  const script = provided[`${name}.js`] ? scriptUrl(await (await load(`${name}.js`)).blob()) : urlOf(`${name}.js`);
+  const [glue, module] = await Promise.all([import(script), WebAssembly.compileStreaming(load(`${name}_bg.wasm`))]);
+  return () => glue.default({ module_or_path: module }).then(() => glue);
+}
+
 /** @type {() => Promise<ViewerClass>} */
 const viewerClass = once(async () => {
   const { gpu } = /** @type {{ gpu?: { requestAdapter(): Promise<unknown> } }} */ (/** @type {unknown} */ (navigator));
-  const bundle = (await gpu?.requestAdapter().catch(() => null)) ? "viewer-webgpu" : "viewer-webgl";
-  const glueUrl = provided[`${bundle}.js`]
-    ? scriptUrl(await (await load(`${bundle}.js`)).blob())
-    : urlOf(`${bundle}.js`);
-  const [glue, module] = await Promise.all([import(glueUrl), WebAssembly.compileStreaming(load(`${bundle}_bg.wasm`))]);
-  await glue.default({ module_or_path: module });
-  styles.replaceSync(glue.Viewer.styles());
-  return glue.Viewer;
+  // Finding an adapter can take as long as the download, and there usually is one.
+  const likely = gpu && prepare("viewer-webgpu");
+  likely?.catch(() => {});
+  const adapter = await gpu?.requestAdapter().catch(() => null);
+  const start = await (adapter && likely ? likely : prepare("viewer-webgl"));
+  const { Viewer } = await start();
+  styles.replaceSync(Viewer.styles());
+  return Viewer;
 });
+
+/** @type {() => Promise<PanelsClass>} */
+const panelsClass = once(async () => (await (await prepare("panels"))()).Panels);
 
 /** Follows wasm-bindgen's glue in the worker's script. It is text, so that a host's bundler cannot rename its parts. */
 const WORKER_MAIN = `
 let composer;
-onmessage = async ({ data: { module, answer, state }, ports: [reply] }) => {
+onmessage = async ({ data: { module, answer, state, fold }, ports: [reply] }) => {
   try {
     composer ??= wasm_bindgen({ module_or_path: module }).then(() => new wasm_bindgen.Composer());
     const ready = await composer;
     if (!reply) return wasm_bindgen.Composer.rehearse();
-    if (answer) ready.setAnswer(answer, state);
+    if (fold) return reply.postMessage({ folded: ready.folded(fold) });
     const started = performance.now();
-    const scene = ready.compose(state);
-    reply.postMessage({ scene, layoutMs: performance.now() - started }, [scene.buffer]);
+    if (answer) {
+      const { text = "", numbers = [] } = JSON.parse(new TextDecoder().decode(answer));
+      ready.setAnswer(text, new Uint32Array(numbers), state);
+    }
+    const read = performance.now();
+    ready.arrange(state);
+    const layoutMs = performance.now() - read;
+    const scene = ready.scene();
+    reply.postMessage({ scene, layoutMs, workerMs: performance.now() - started }, [scene.buffer]);
   } catch (error) {
     reply?.postMessage({ error: (error.name === "Error" ? "" : "the layout failed: ") + error.message });
   }
@@ -104,44 +142,77 @@ const workerParts = once(async () => {
 });
 
 /**
- * Starts a worker that lives until `ended`.
+ * Starts a worker that lives until `ended`. A layout cannot be interrupted, so one that is given up takes its worker
+ * with it, and another starts.
  * @param {AbortSignal} ended
- * @returns {Promise<Compose>}
+ * @returns {Promise<Ask>}
  */
 async function startWorker(ended) {
   const { url, module } = await workerParts();
   ended.throwIfAborted();
-  const worker = new Worker(url, { name: "watershed-layout" });
-  worker.postMessage({ module });
+  /** How to fail each request that has no reply yet. @type {Set<(error: Error) => void>} */
+  const waiting = new Set();
   /** @type {Error | undefined} */
   let stopped;
-  /** @type {((error: Error) => void) | undefined} */
-  let fail;
-  /** @type {(cause: string) => void} */
+  /** @type {(cause: string) => Error} */
   const stop = (cause) => {
+    const error = new Error(cause);
     worker.terminate();
-    stopped = new Error(cause);
-    fail?.(stopped);
+    waiting.forEach((fail) => fail(error));
+    waiting.clear();
+    return error;
   };
-  worker.onerror = () => stop("the layout worker could not run; the page's policy must allow workers from blob:");
-  ended.addEventListener("abort", () => stop("the element was removed"));
-  // The viewer makes one request at a time.
-  return (answer, state) =>
+  const start = () => {
+    const started = new Worker(url, { name: "watershed-layout" });
+    started.postMessage({ module });
+    started.onerror = () =>
+      (stopped = stop("the layout worker could not run; the page's policy must allow workers from blob:"));
+    return started;
+  };
+  let worker = start();
+  ended.addEventListener("abort", () => (stopped = stop("the element was removed")));
+  return (request, givenUp) =>
     new Promise((resolve, reject) => {
       if (stopped) return reject(stopped);
-      fail = reject;
+      waiting.add(reject);
       const { port1, port2 } = new MessageChannel();
       port1.onmessage = ({ data }) => {
         port1.close();
+        waiting.delete(reject);
         if (data.error) reject(new Error(data.error));
         else resolve(data);
       };
-      worker.postMessage({ answer, state }, answer ? [port2, /** @type {ArrayBuffer} */ (answer.buffer)] : [port2]);
+      const replace = () => {
+        if (!waiting.has(reject)) return;
+        stop("a newer view was asked for");
+        worker = start();
+      };
+      givenUp?.addEventListener("abort", () => setTimeout(replace, WORKER_GRACE_MS));
+      worker.postMessage(request, request.answer ? [port2, request.answer] : [port2]);
     });
 }
 
 /**
- * Takes numbers and the fold as attributes and links spell them, too.
+ * The URL that the viewer will ask for first, so that the data can travel beside the code. A wrong guess costs only a
+ * request. Mirrors `ViewState::query`.
+ * @param {string} source
+ * @param {Record<string, any>} view
+ * @returns {string | undefined}
+ */
+function firstRequest(source, { at, context, focus, select, up, down, actions }) {
+  if (!focus && !select) return undefined;
+  const subject = focus ? { focus, up: up ?? DEFAULT_HOPS, down: down ?? DEFAULT_HOPS } : { select };
+  const query = new URLSearchParams({ ...(at && { at }), ...(context && { context }), ...subject });
+  for (const { verb, direction, id, from } of Array.isArray(actions) ? actions : []) {
+    const [side, hops] = [`${direction}:${id}`, direction === "upstream" ? "up" : "down"];
+    if (verb === "expand" && !query.has("expand", side)) query.append("expand", side);
+    if (verb === "depth" && focus && from > Number(query.get(hops))) query.set(hops, from);
+  }
+  return `${source.replace(/\/+$/, "")}/api/v1/graph?${query}&format=packed`;
+}
+
+/**
+ * Takes numbers, the fold and the groups as attributes and links spell them, too.
  * @param {Record<string, unknown>} patch
  * @returns {Record<string, unknown>}
  */
@@ -150,6 +221,8 @@ function typed(patch) {
   return Object.fromEntries(
     fields.map(([name, value]) => {
       if (name === "fold" && typeof value === "string") return [name, value !== "off" && value !== "false"];
+      if (name === "group" && typeof value === "string")
+        return [name, value.split(/[\s,]+/).filter((by) => by && by !== "none")];
       if (name !== "up" && name !== "down") return [name, value];
       if (value === null || value === "") return [name, null];
       if (/^\d{1,9}$/.test(String(value))) return [name, Number(value)];
@@ -174,6 +247,14 @@ export class WatershedLineage extends HTMLElement {
   #kept;
   /** Attributes set in one turn are one patch. @type {Record<string, string | null>} */
   #attributes = {};
+  /** What has been asked for before there is a viewer. @type {Record<string, unknown>} */
+  #foreseen = {};
+  /** @type {{ url: string, response: Promise<Response>, request: AbortController } | undefined} */
+  #early;
+  /** @type {Panels | undefined} */
+  #panels;
+  /** Resolves once they are up, or have failed. @type {Promise<void> | undefined} */
+  #panelsReady;
 
   constructor() {
     super();
@@ -193,9 +274,12 @@ export class WatershedLineage extends HTMLElement {
     queueMicrotask(() => {
       if (this.isConnected || !this.#life) return;
       this.#kept = this.#viewer?.save() ?? this.#kept;
+      this.#panels?.free();
       this.#viewer?.free();
       this.#life.abort();
-      this.#viewer = this.#life = undefined;
+      this.#early?.request.abort();
+      this.#viewer = this.#life = this.#panels = this.#early = undefined;
+      this.#foreseen = { ...this.#kept };
       this.#ready = this.#awaitViewer();
     });
   }
@@ -206,23 +290,40 @@ export class WatershedLineage extends HTMLElement {
     if (name === "src") return this.#viewer?.setSource(this.#source());
     if (name === "theme") return this.#viewer?.readTheme();
     this.#attributes[name] = value;
+    this.#foresee({ [name]: value });
     // The viewer shows why an attribute is refused.
     this.#ready.then((viewer) => this.#applyAttributes(viewer)).catch(() => {});
   }
 
   /** @type {(patch: ViewPatch) => Promise<void>} */
   restore(patch) {
+    this.#foresee(patch);
     return this.#change((viewer) => this.#apply(viewer, patch));
   }
 
   /** @type {(asset: string, direction: Direction) => Promise<void>} */
   expand(asset, direction) {
-    return this.#act("expand", asset, direction);
+    return this.#act({ verb: "expand", id: asset, direction });
   }
 
   /** @type {(asset: string, direction: Direction) => Promise<void>} */
   collapse(asset, direction) {
-    return this.#act("collapse", asset, direction);
+    return this.#act({ verb: "collapse", id: asset, direction });
+  }
+
+  /** @type {(group: string) => Promise<void>} */
+  openGroup(group) {
+    return this.#act({ verb: "open", id: group });
+  }
+
+  /** @type {(group: string) => Promise<void>} */
+  closeGroup(group) {
+    return this.#act({ verb: "close", id: group });
+  }
+
+  /** @returns {Promise<void>} */
+  tidy() {
+    return this.#act({ verb: "tidy" });
   }
 
   /** @returns {Promise<void>} */
@@ -240,13 +341,15 @@ export class WatershedLineage extends HTMLElement {
 
   /** @returns {Promise<void>} */
   async settled() {
-    await (await this.#ready).settled();
+    await this.#settle(await this.#ready);
   }
 
   /** @returns {Inspection} */
   inspect() {
-    const counters = { drawCalls: 0, layoutMs: 0, frameMs: 0, frames: 0, geometryBuilds: 0 };
-    return this.#viewer?.inspect() ?? { backend: null, ...counters, zoom: 1, error: null, gaps: [], cards: [] };
+    const counters = { drawCalls: 0, layoutMs: 0, workerMs: 0, frameMs: 0, frames: 0, geometryBuilds: 0 };
+    return (
+      this.#viewer?.inspect() ?? { backend: null, ...counters, zoom: 1, error: null, gaps: [], cards: [], groups: [] }
+    );
   }
 
   /** @returns {Promise<Viewer>} */
@@ -261,17 +364,84 @@ export class WatershedLineage extends HTMLElement {
   async #start(ended) {
     // A script that imports this file gets its turn to call `provide`.
     await Promise.resolve();
-    const [Viewer, compose] = await Promise.all([viewerClass(), startWorker(ended)]).catch((error) => {
+    this.#foresee({});
+    const opensEmpty = !this.#foreseen.focus && !this.#foreseen.select;
+    if (opensEmpty) panelsClass().catch(() => {});
+    const [Viewer, ask] = await Promise.all([viewerClass(), startWorker(ended)]).catch((error) => {
       if (!ended.aborted) this.#frame.textContent = `Watershed could not start: ${error.message}`;
       throw error;
     });
     ended.throwIfAborted();
     this.#frame.replaceChildren();
-    const viewer = (this.#viewer = new Viewer(this, this.#frame, compose));
+    /** @type {Uint8Array} */
+    let latest = new Uint8Array();
+    const viewer = (this.#viewer = new Viewer(this, this.#frame, {
+      fetch: (url, abort) => this.#fetch(url, abort),
+      compose: (answer, state, abort) => ask({ answer, state }, abort),
+      // Later, since the panels may be calling the viewer just now.
+      report: (report) => {
+        latest = report;
+        queueMicrotask(() => latest === report && this.#panels?.update(report));
+      },
+    }));
     viewer.setSource(this.#source());
     if (this.#kept) viewer.restore(this.#kept);
     this.#observe(viewer, ended);
+
+    /** @type {Controls} */
+    const controls = {
+      command: (command) => this.#viewer?.command(command),
+      folded: async (fold) => (await ask({ fold })).folded,
+    };
+    this.#frame.ariaBusy = "true";
+    const patience = new Promise((resolve) => setTimeout(resolve, opensEmpty ? 0 : PANELS_PATIENCE_MS));
+    this.#panelsReady = Promise.race([viewer.settled(), patience])
+      .then(panelsClass)
+      .then((Panels) => {
+        if (!ended.aborted) this.#panels = new Panels(this, this.#frame, controls, latest);
+      })
+      .catch((error) => this.#doWithoutPanels(error))
+      .finally(() => (this.#frame.ariaBusy = null));
     return viewer;
+  }
+
+  /** The panels are what shows an answer's gaps, so the picture must not pass for whole. @type {(error: Error) => void} */
+  #doWithoutPanels(error) {
+    const textContent = `The controls did not load, so nothing here says what the picture may lack: ${error.message}`;
+    this.#frame.append(
+      Object.assign(document.createElement("p"), { className: "panel gap toast", role: "alert", textContent }),
+    );
+  }
+
+  /** @type {(patch: Record<string, unknown>) => void} */
+  #foresee(patch) {
+    Object.assign(this.#foreseen, patch);
+    queueMicrotask(() => {
+      const url = this.#life && !this.#viewer && firstRequest(this.#source(), this.#foreseen);
+      if (!url || url === this.#early?.url) return;
+      this.#early?.request.abort();
+      const request = new AbortController();
+      this.#early = { url, request, response: fetch(url, { signal: request.signal }) };
+      this.#early.response.catch(() => {});
+    });
+  }
+
+  /** @type {(url: string, abort: AbortSignal) => Promise<Response>} */
+  #fetch(url, abort) {
+    const early = this.#early;
+    this.#early = undefined;
+    if (early?.url === url) {
+      abort.addEventListener("abort", () => early.request.abort());
+      return early.response;
+    }
+    early?.request.abort();
+    return fetch(url, { signal: abort });
+  }
+
+  /** @type {(viewer: Viewer) => Promise<string | undefined>} */
+  async #settle(viewer) {
+    await this.#panelsReady;
+    return viewer === this.#viewer ? viewer.settled() : undefined;
   }
 
   /**
@@ -321,17 +491,17 @@ export class WatershedLineage extends HTMLElement {
     }
   }
 
-  /** An action names a card, so the cards must be there first. @type {(verb: string, asset: string, direction: Direction) => Promise<void>} */
-  async #act(verb, asset, direction) {
+  /** An action names a card, so the cards must be there first. @type {(action: Action) => Promise<void>} */
+  async #act(action) {
     await this.settled();
-    await this.#change((viewer) => viewer.act(verb, asset, direction));
+    await this.#change((viewer) => viewer.act(action));
   }
 
   /** @type {(change: (viewer: Viewer) => void) => Promise<void>} */
   async #change(change) {
     const viewer = await this.#ready;
     change(viewer);
-    const error = await viewer.settled();
+    const error = await this.#settle(viewer);
     if (error) throw new Error(error);
   }
 }

@@ -1,4 +1,4 @@
-//! Builds the WASM viewer and worker, and writes the table of files that `src/bundle.rs` embeds.
+//! Builds the WASM viewer, worker and panels, and writes the table of files that `src/bundle.rs` embeds.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
@@ -20,7 +20,7 @@ mod bundle {
 
     const TARGET: &str = "wasm32-unknown-unknown";
     const PAGE: [&str; 5] = ["index.html", "page.js", "watershed.js", "watershed.d.ts", "icon.svg"];
-    const SOURCES: [&str; 6] = ["model", "layout", "scene", "render", "worker", "viewer"];
+    const SOURCES: [&str; 7] = ["model", "layout", "scene", "render", "worker", "viewer", "panels"];
 
     /// `watershed.js` puts this in the URL of each file that it loads, so those can be cached for good.
     const VERSION_PLACEHOLDER: &str = "BUNDLE_VERSION_IN_DEVELOPMENT";
@@ -45,9 +45,9 @@ mod bundle {
         // ten times the size, out of the WebGPU bundle.
         let is_release = env::var("PROFILE")? == "release";
         let (profile, folder, builds): (_, _, &[&[&str]]) = if is_release {
-            ("wasm-release", "wasm-release", &[&["worker"], &["viewer-webgpu"], &["viewer-webgl"]])
+            ("wasm-release", "wasm-release", &[&["worker", "viewer-webgpu", "panels"], &["viewer-webgl"]])
         } else {
-            ("dev", "debug", &[&["worker", "viewer-webgpu", "viewer-webgl"]])
+            ("dev", "debug", &[&["worker", "viewer-webgpu", "viewer-webgl", "panels"]])
         };
         for packages in builds {
             compile(&root, &nested, profile, packages)?;

@@ -15,6 +15,13 @@ const QUIET = [
 const FLAGS = {
   webgpu: ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"],
   webgl2: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+  softwareCompositing: [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
+    "--disable-gpu-rasterization",
+    "--disable-accelerated-2d-canvas",
+  ],
   none: ["--disable-3d-apis"],
 };
 

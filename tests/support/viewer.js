@@ -40,12 +40,12 @@ export class Viewer {
     return this.call("inspect");
   }
 
-  /** `inspect()` without the cards, which are slow to carry out of the page by the ten thousand. */
+  /** `inspect()` without the cards and groups, which are slow to carry out of the page by the ten thousand. */
   async counters() {
     await this.settled();
     return this.page.evaluate(() => {
-      const { cards, ...rest } = document.querySelector("watershed-lineage").inspect();
-      return { ...rest, cards: cards.length };
+      const { cards, groups, ...rest } = document.querySelector("watershed-lineage").inspect();
+      return { ...rest, cards: cards.length, groups: groups.length };
     });
   }
 

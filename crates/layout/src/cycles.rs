@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use crate::adjacency::Adjacency;
+use crate::{Adjacency, Block};
 
 /// Numbers the strongly connected components of more than one box. Tarjan's algorithm, on a stack of its own.
 pub fn find(count: usize, arrows: &[(u32, u32)]) -> Vec<Option<u32>> {
@@ -47,7 +47,7 @@ pub fn find(count: usize, arrows: &[(u32, u32)]) -> Vec<Option<u32>> {
 }
 
 /// Eades, Lin and Smyth (1993): sinks go last, sources first, and otherwise the box that feeds most and is fed least.
-pub fn greedy_order(arrows: &[(u32, u32)], cycles: &[Option<u32>], precedences: &[u8]) -> Vec<i32> {
+pub fn greedy_order(arrows: &[(u32, u32)], cycles: &[Option<u32>], blocks: &[Block]) -> Vec<i32> {
     let in_cycle =
         |&(from, to): &(u32, u32)| cycles[from as usize].is_some() && cycles[from as usize] == cycles[to as usize];
     let inner = arrows.iter().copied().filter(in_cycle);
@@ -56,7 +56,7 @@ pub fn greedy_order(arrows: &[(u32, u32)], cycles: &[Option<u32>], precedences: 
     let mut degrees: Vec<_> =
         (0..cycles.len() as u32).map(|it| (sources[it].len() as i32, targets[it].len() as i32)).collect();
     let urgency = |node: u32, (fed, feeds): (i32, i32)| {
-        (feeds == 0, fed == 0, feeds - fed, Reverse(precedences[node as usize]), Reverse(node))
+        (feeds == 0, fed == 0, feeds - fed, Reverse(blocks[node as usize].precedence), Reverse(node))
     };
     let members = (0..cycles.len() as u32).filter(|&node| cycles[node as usize].is_some());
     let mut queue: BinaryHeap<_> = members.map(|node| urgency(node, degrees[node as usize])).collect();

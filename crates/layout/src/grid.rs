@@ -1,83 +1,122 @@
-//! Boxes and lane slots as one kind of item, joined only across neighbouring columns.
-
-use std::ops::Range;
+//! Boxes and lane slots as one kind of item, each in a column.
 
 use crate::{
-    End, Lane, Path,
-    adjacency::{Adjacency, Dag},
+    Diagram, End, Lane, Layout, Path, Place, Route,
+    adjacency::{Dag, Links},
+    lanes,
+    leaves::Wrapped,
 };
 
 /// Clear space on each side of a box, and of a lane. Two boxes are 16 apart, and two lanes 8.
-const BOX_MARGIN: i32 = 8;
-const LANE_MARGIN: i32 = 4;
+pub const BOX_MARGIN: i32 = 8;
+pub const LANE_MARGIN: i32 = 4;
 
-/// Items are the boxes, and then each lane's slots in turn. Columns are counted from the first in use.
+/// Items are the boxes, and then each lane's slots in turn.
 pub struct Grid {
+    pub dag: Dag,
     pub boxes: u32,
-    /// The items of each column, from top to bottom.
-    pub columns: Adjacency,
-    pub lefts: Adjacency,
-    pub rights: Adjacency,
+    pub lanes: Vec<Lane>,
+    /// One for each span.
+    pub paths: Vec<Path>,
+    /// The first item of each lane.
+    pub first_slots: Vec<u32>,
+    pub column_of: Vec<i32>,
     /// From an item's centre to the end of its clear space.
     pub reach: Vec<i32>,
-    pub y: Vec<i32>,
 }
 
 impl Grid {
-    pub fn new(dag: &Dag, box_columns: &[i32], heights: &[i32], lanes: &[Lane], paths: &[Path]) -> Self {
-        let mut column_of = box_columns.to_vec();
-        let (mut links, mut first_slots) = (Vec::with_capacity(paths.len() * 2), Vec::with_capacity(lanes.len()));
-        for lane in lanes {
-            let (first, last) = (column_of.len() as u32, (column_of.len() + lane.ys.len() - 1) as u32);
-            first_slots.push(first);
-            column_of.extend((lane.first_column..).take(lane.ys.len()));
-            links.push(if lane.end == End::Left { (lane.owner, first) } else { (last, lane.owner) });
-            links.extend((first..last).map(|slot| (slot, slot + 1)));
+    pub fn new(diagram: &Diagram, dag: Dag, mut column_of: Vec<i32>, slot_budget: usize) -> Self {
+        let (lanes, paths) = lanes::reserve(&dag, &column_of, slot_budget);
+        let mut first_slots = Vec::with_capacity(lanes.len());
+        for lane in &lanes {
+            first_slots.push(column_of.len() as u32);
+            column_of.extend(lane.first_column..lane.first_column + lane.ys.len() as i32);
         }
-        for (span, path) in dag.spans.iter().zip(paths) {
-            match *path {
-                Path::Direct => links.push((span.left, span.right)),
-                Path::Lane(at) => {
-                    let lane = &lanes[at as usize];
-                    let slot = |column: i32| first_slots[at as usize] + (column - lane.first_column) as u32;
-                    links.push(match lane.end {
-                        End::Left => (slot(box_columns[span.right as usize] - 1), span.right),
-                        End::Right => (span.left, slot(box_columns[span.left as usize] + 1)),
-                    });
-                }
-                Path::Loop | Path::Stubs => {}
-            }
-        }
-        let first = column_of.iter().copied().min().unwrap_or(0);
-        let count = column_of.iter().map(|column| column - first + 1).max().unwrap_or(0);
-        let items = column_of.len();
-        let mut reach: Vec<i32> = heights.iter().map(|height| (height + 1) / 2 + BOX_MARGIN).collect();
-        reach.resize(items, LANE_MARGIN);
-        Self {
-            boxes: heights.len() as u32,
-            columns: Adjacency::new(count as usize, column_of.iter().map(|column| (column - first) as u32).zip(0..)),
-            lefts: Adjacency::new(items, links.iter().map(|&(left, right)| (right, left))),
-            rights: Adjacency::new(items, links.iter().copied()),
-            reach,
-            y: vec![0; items],
-        }
-    }
-
-    pub fn column_range(&self) -> Range<u32> {
-        0..self.columns.count() as u32
+        let mut reach: Vec<i32> = diagram.blocks.iter().map(|block| (block.height + 1) / 2 + BOX_MARGIN).collect();
+        reach.resize(column_of.len(), LANE_MARGIN);
+        Self { dag, boxes: diagram.blocks.len() as u32, lanes, paths, first_slots, column_of, reach }
     }
 
     pub fn is_slot(&self, item: u32) -> bool {
         item >= self.boxes
     }
 
-    pub fn neighbours(&self, item: u32) -> impl Iterator<Item = u32> {
-        self.lefts[item].iter().chain(&self.rights[item]).copied()
+    pub fn slots(&self, lane: usize) -> std::ops::Range<usize> {
+        let first = self.first_slots[lane] as usize;
+        first..first + self.lanes[lane].ys.len()
     }
 
-    /// Copies the slots' heights into their lanes.
-    pub fn fill(&self, lanes: &mut [Lane]) {
-        let slots = lanes.iter_mut().flat_map(|lane| &mut lane.ys);
-        slots.zip(&self.y[self.boxes as usize..]).for_each(|(slot, &y)| *slot = y);
+    /// Each lane with the far end of each of its arrows.
+    pub fn branches(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
+        self.dag.spans.iter().zip(&self.paths).filter_map(|(&(left, right), path)| match *path {
+            Path::Lane(lane) => Some((lane, left ^ right ^ self.lanes[lane as usize].owner)),
+            _ => None,
+        })
     }
+
+    /// What is drawn between items.
+    pub fn wiring(&self, wrapped: &[Wrapped]) -> Wiring {
+        let direct = self.dag.spans.iter().zip(&self.paths).filter(|(_, path)| **path == Path::Direct);
+        let mut pairs: Vec<_> = direct.map(|(&span, _)| span).collect();
+        let mut tethers = vec![Tether::None; self.column_of.len()];
+        for &Wrapped { leaf, hub, row } in wrapped {
+            (tethers[leaf as usize], tethers[hub as usize]) = (Tether::InBlock { hub, row }, Tether::Hub);
+        }
+        let owners = self.lanes.iter().zip(0..).map(|(lane, at)| (at, lane.owner));
+        for (at, end) in owners.chain(self.branches()) {
+            let lane = &self.lanes[at as usize];
+            let first = self.first_slots[at as usize] as i32;
+            let slot = |by: i32| (first + self.column_of[end as usize] + by - lane.first_column) as u32;
+            if lane.returns {
+                tethers[slot(0) as usize] = Tether::Under(end);
+                continue;
+            }
+            let way = if (lane.end == End::Left) == (end == lane.owner) { 1 } else { -1 };
+            pairs.push(if way > 0 { (end, slot(way)) } else { (slot(way), end) });
+            if let Tether::InBlock { hub, .. } = tethers[end as usize] {
+                tethers[slot(way) as usize] = Tether::InBlock { hub, row: 0 };
+            }
+        }
+        for lane in 0..self.lanes.len() {
+            pairs.extend(self.slots(lane).skip(1).map(|slot| (slot as u32 - 1, slot as u32)));
+        }
+        Wiring { links: Links::new(self.column_of.len(), &pairs), pairs, tethers }
+    }
+
+    /// Takes a height for each item. Parts and frames are left to the caller.
+    pub fn into_layout(mut self, y: &[i32]) -> Layout {
+        for lane in 0..self.lanes.len() {
+            let slots = self.slots(lane);
+            self.lanes[lane].ys.copy_from_slice(&y[slots]);
+        }
+        let place = |at: usize| Place { column: self.column_of[at], y: y[at], part: 0 };
+        Layout {
+            places: (0..self.boxes as usize).map(place).collect(),
+            routes: self.paths.iter().zip(&self.dag.returns).map(|(&path, &returns)| Route { returns, path }).collect(),
+            lanes: self.lanes,
+            frames: Vec::new(),
+        }
+    }
+}
+
+pub struct Wiring {
+    /// The left and right item of each line across a gutter.
+    pub pairs: Vec<(u32, u32)>,
+    pub links: Links,
+    pub tethers: Vec<Tether>,
+}
+
+/// What sets an item's place, where that is not its neighbours.
+#[derive(Clone, Copy)]
+pub enum Tether {
+    None,
+    /// A returning lane turns round this box of its column.
+    Under(u32),
+    InBlock {
+        hub: u32,
+        row: i32,
+    },
+    /// Its block of leaves is centred on it.
+    Hub,
 }

@@ -4,122 +4,191 @@
 use foldhash::HashMap;
 
 use crate::{
-    End, Lane, Layout, Place,
-    adjacency::Adjacency,
+    Adjacency, Diagram, End, FRAME_HEADER, Frame, Lane, Layout,
+    adjacency::{Dag, Links},
+    columns,
     grid::Grid,
-    isotonic::{Solver, Wish},
+    isotonic::Wish,
+    lanes::{SLOTS_PER_ELEMENT, SPARE_SLOTS},
+    leaves, parts,
+    rooms::{Hold, Pin, Rooms},
+    sort::median,
 };
 
 /// How much more it costs to move each kind of item than a new one.
-const OLD_SLOT: i64 = 16;
+pub const OLD_SLOT: i64 = 16;
 const OLD_BOX: i64 = 1 << 10;
-const ANCHOR: i64 = 1 << 32;
+pub const ANCHOR: i64 = 1 << 32;
+
+/// What a key stood for before.
+#[derive(Clone, Copy)]
+enum Was {
+    Box(u32),
+    Frame(Frame),
+}
+
+/// Boxes that were there before keep their column and order, and move only to make room. What has the key `anchor`
+/// does not move at all: a box, or the top of a group that has just been opened or closed.
+pub fn update(diagram: &Diagram, before: &Diagram, previous: &Layout, anchor: Option<u64>) -> Layout {
+    let memory = Memory::new(diagram, before, previous);
+    let count = diagram.blocks.len();
+    let anchored_box = diagram.blocks.iter().position(|block| Some(block.key) == anchor).map(|at| at as u32);
+    let anchored_group = diagram.groups.iter().position(|group| Some(group.key) == anchor).map(|at| at as u32);
+
+    let turned = std::cell::OnceCell::new();
+    let dag = Dag::new(count, &diagram.arrows, &|_| {
+        turned.get_or_init(|| memory.columns(&Links::new(count, &diagram.arrows))).clone()
+    });
+    let wished = turned.into_inner().unwrap_or_else(|| memory.columns(&dag.links));
+    let is_old_box = |node: u32| matches!(memory.blocks[node as usize], Some(Was::Box(_)));
+    let mut columns = columns::nearest(&dag, wished, anchored_box.filter(|&it| is_old_box(it)));
+    leaves::wrap(&dag, &mut columns, &|leaf| {
+        memory.blocks[leaf as usize].is_none() && memory.opened[leaf as usize].is_none()
+    });
+    let budget = SLOTS_PER_ELEMENT * (count + diagram.arrows.len()) + SPARE_SLOTS;
+    let grid = Grid::new(diagram, dag, columns, budget);
+
+    let mut wishes = memory.wishes(&grid);
+    let held = anchored_box.filter(|&it| memory.blocks[it as usize].is_some()).map(|it| it as usize).map(|anchor| {
+        wishes[anchor].weight = ANCHOR;
+        (anchor, wishes[anchor].y)
+    });
+    let mut rooms = Rooms::new(&grid, diagram, budget);
+    let anchored_group = anchored_group.filter(|&group| rooms.frames()[group as usize].is_some());
+    let pin = held.map(|(anchor, _)| Pin::Box(anchor as u32)).or(anchored_group.map(Pin::Group));
+    rooms.settle(wishes, &memory.holds, pin, None);
+
+    let (frames, y) = (rooms.frames(), rooms.y);
+    let mut layout = Layout { frames, ..grid.into_layout(&y) };
+    layout.places.iter_mut().zip(parts::of(diagram).0).for_each(|(place, part)| place.part = part);
+    // The anchor's weight is finite, so a crowd could still have moved it by a pixel.
+    if let Some((anchor, wished)) = held.filter(|&(anchor, wished)| y[anchor] != wished) {
+        layout.shift(0, wished - y[anchor]);
+    }
+    layout
+}
 
 /// The previous layout in the new one's numbering.
-pub struct Memory<'a> {
-    places: Vec<Option<Place>>,
-    lanes: HashMap<(u32, End, bool), &'a Lane>,
+struct Memory<'a> {
+    diagram: &'a Diagram,
+    previous: &'a Layout,
+    blocks: Vec<Option<Was>>,
+    /// For a new box, the old box that stood for a group around it.
+    opened: Vec<Option<u32>>,
+    holds: Vec<Hold>,
 }
 
 impl<'a> Memory<'a> {
-    /// `keys` are those of the new boxes, sorted.
-    pub fn new<'k, K: Ord + 'k>(previous: &'a Layout<K>, keys: impl Iterator<Item = &'k K>) -> Self {
-        let mut old: Vec<usize> = (0..previous.keys.len()).collect();
-        old.sort_by_key(|&at| &previous.keys[at]);
-        let (mut old, mut new_of) = (old.into_iter().peekable(), vec![None; previous.keys.len()]);
-        let find = |(new, key): (u32, &K)| {
-            while old.next_if(|&at| previous.keys[at] < *key).is_some() {}
-            let at = old.next_if(|&at| previous.keys[at] == *key)?;
-            new_of[at] = Some(new);
-            Some(previous.places[at])
-        };
-        let places = (0..).zip(keys).map(find).collect();
-        let lanes = previous
-            .lanes
-            .iter()
-            .filter_map(|lane| Some(((new_of[lane.owner as usize]?, lane.end, lane.returns), lane)));
-        Self { places, lanes: lanes.collect() }
+    fn new(diagram: &'a Diagram, before: &Diagram, previous: &'a Layout) -> Self {
+        let mut old = HashMap::with_capacity_and_hasher(before.blocks.len() + before.groups.len(), Default::default());
+        let boxes = before.blocks.iter().zip(0..).map(|(block, at)| (block.key, Was::Box(at)));
+        let frames =
+            before.groups.iter().zip(&previous.frames).filter_map(|(it, frame)| Some((it.key, Was::Frame((*frame)?))));
+        boxes.chain(frames).for_each(|(key, was)| _ = old.insert(key, was));
+
+        let (mut holds, mut opened_groups) = (Vec::new(), Vec::<Option<u32>>::new());
+        for group in &diagram.groups {
+            let inherited = group.parent.and_then(|parent| opened_groups[parent as usize]);
+            let (hold, opened) = match old.get(&group.key) {
+                Some(&Was::Frame(frame)) => (Hold::Within(frame), None),
+                Some(&Was::Box(at)) => {
+                    let y = previous.places[at as usize].y;
+                    (Hold::InPlaceOf { y, top: y - before.blocks[at as usize].height / 2 }, Some(at))
+                }
+                None => (Hold::Compact, inherited),
+            };
+            holds.push(hold);
+            opened_groups.push(opened);
+        }
+        let blocks: Vec<_> = diagram.blocks.iter().map(|block| old.get(&block.key).copied()).collect();
+        let opened = diagram.blocks.iter().map(|block| opened_groups[block.group? as usize]).collect();
+        Self { diagram, previous, blocks, opened, holds }
     }
 
     /// An old box's column; for a new one, the next column from the neighbour that it hangs on.
-    pub fn wished_columns(&self, arrows: &[(u32, u32)]) -> Vec<i32> {
-        let sources = Adjacency::new(self.places.len(), arrows.iter().map(|&(from, to)| (to, from)));
-        let targets = Adjacency::new(self.places.len(), arrows.iter().copied());
-        let known = self.places.iter().map(|place| place.map(|place| place.column)).collect();
-        let neighbours = |node: u32| sources[node].iter().chain(&targets[node]).copied();
-        spread(known, neighbours, |node, columns| {
-            let before = targets[node].iter().filter_map(|&it| columns[it as usize]).min().map(|column| column - 1);
-            let after = sources[node].iter().filter_map(|&it| columns[it as usize]).max().map(|column| column + 1);
+    fn columns(&self, links: &Links) -> Vec<i32> {
+        let column = |old: u32| self.previous.places[old as usize].column;
+        let old_column = |node: &u32| match self.blocks[*node as usize]? {
+            Was::Box(old) => Some(column(old)),
+            Was::Frame(_) => None,
+        };
+        let known = (0..self.blocks.len() as u32).map(|node| match self.blocks[node as usize] {
+            Some(Was::Box(old)) => Some(column(old)),
+            // A closed group takes the first of its columns that what feeds it allows.
+            Some(Was::Frame(frame)) => {
+                let after = links.lefts(node).iter().filter_map(old_column).max();
+                Some(after.map_or(frame.first_column, |it| (it + 1).clamp(frame.first_column, frame.last_column)))
+            }
+            None => self.opened[node as usize].map(column),
+        });
+        spread(known.collect(), links, &|node, columns| {
+            let before =
+                links.rights(node).iter().filter_map(|&it| columns[it as usize]).min().map(|column| column - 1);
+            let after = links.lefts(node).iter().filter_map(|&it| columns[it as usize]).max().map(|column| column + 1);
             before.or(after).unwrap_or(0)
         })
     }
 
-    pub fn place(&self, grid: &mut Grid, columns: &[i32], lanes: &[Lane], anchor: Option<u32>) {
-        let boxes = self.places.iter().zip(columns).map(|(place, &column)| {
-            place.map(|place| Wish { y: place.y, weight: if place.column == column { OLD_BOX } else { OLD_SLOT } })
+    fn wishes(&self, grid: &Grid) -> Vec<Wish> {
+        let (links, mut scratch) = (&grid.dag.links, Vec::new());
+        let old = |node: usize| match self.blocks[node]? {
+            Was::Box(old) => {
+                let place = self.previous.places[old as usize];
+                Some(Wish { y: place.y, weight: if place.column == grid.column_of[node] { OLD_BOX } else { OLD_SLOT } })
+            }
+            Was::Frame(frame) => {
+                Some(Wish { y: frame.top + (self.diagram.blocks[node].height / 2).min(FRAME_HEADER), weight: OLD_BOX })
+            }
+        };
+        let old: Vec<Option<Wish>> = (0..self.blocks.len()).map(old).collect();
+        let bottom = self.previous.places.iter().map(|place| place.y + 100).max().unwrap_or(0);
+        let mut y = spread(old.iter().map(|wish| wish.map(|wish| wish.y)).collect(), links, &|node, ys| {
+            let known = links.all(node).iter().filter_map(|&other| ys[other as usize]);
+            let (sum, count) = known.fold((0i64, 0), |(sum, count), y| (sum + i64::from(y), count + 1));
+            sum.checked_div_euclid(count).map_or(bottom, |mean| mean as i32)
         });
-        let slots = lanes.iter().flat_map(|lane| {
-            let old = self.lanes.get(&(lane.owner, lane.end, lane.returns));
-            (lane.first_column..).take(lane.ys.len()).map(move |column| {
-                let y = *old?.ys.get(usize::try_from(column - old?.first_column).ok()?)?;
-                Some(Wish { y, weight: OLD_SLOT })
-            })
-        });
-        let mut old: Vec<Option<Wish>> = boxes.chain(slots).collect();
-        let pinned = anchor.and_then(|anchor| Some((anchor as usize, old[anchor as usize]?.y)));
-        if let Some((anchor, y)) = pinned {
-            old[anchor] = Some(Wish { y, weight: ANCHOR });
+        for node in (0..grid.boxes).filter(|&node| old[node as usize].is_none() && links.all(node).len() > 1) {
+            y[node as usize] = median(links.all(node), &y, &mut scratch);
         }
+        // The members of a group that opens take the place of its box, and so weigh as much.
+        let weight = |node: usize| if self.opened[node].is_some() { OLD_BOX } else { 1 };
+        let mut wishes: Vec<Wish> =
+            (0..y.len()).map(|at| old[at].unwrap_or(Wish { y: y[at], weight: weight(at) })).collect();
 
-        let bottom = old.iter().flatten().map(|wish| wish.y + 100).max().unwrap_or(0);
-        let known = old.iter().map(|wish| wish.map(|wish| wish.y)).collect();
-        let wished = spread(
-            known,
-            |item| grid.neighbours(item),
-            |item, ys| mean(grid.neighbours(item).filter_map(|other| ys[other as usize])).unwrap_or(bottom),
-        );
-        let mut solver = Solver::default();
-        for column in grid.column_range() {
-            grid.columns.get_mut(column).sort_by_key(|&item| (wished[item as usize], old[item as usize].is_none()));
-            solver.place(&grid.columns[column], &grid.reach, &mut grid.y, |item, _| {
-                old[item as usize].unwrap_or(Wish { y: wished[item as usize], weight: 1 })
-            });
+        let mut old_lanes: Vec<Option<&Lane>> = vec![None; self.previous.places.len() * 4];
+        self.previous.lanes.iter().for_each(|lane| old_lanes[lane.owner as usize * 4 + lane.kind()] = Some(lane));
+        let branches = Adjacency::new(grid.lanes.len(), grid.branches());
+        for (lane, at) in grid.lanes.iter().zip(0..) {
+            let old = match self.blocks[lane.owner as usize] {
+                Some(Was::Box(owner)) => old_lanes[owner as usize * 4 + lane.kind()],
+                _ => None,
+            };
+            let mut level = None;
+            wishes.extend((lane.first_column..).take(lane.ys.len()).map(|column| {
+                if let Some(&y) = old.and_then(|old| old.ys.get((column - old.first_column) as usize)) {
+                    return Wish { y, weight: OLD_SLOT };
+                }
+                let end = |old: &Lane| old.ys[if lane.end == End::Left { old.ys.len() - 1 } else { 0 }];
+                let y = level.get_or_insert_with(|| old.map_or_else(|| median(&branches[at], &y, &mut scratch), end));
+                Wish { y: *y, weight: 1 }
+            }));
         }
-        // The anchor's weight is finite, so a crowd could still have moved it by a pixel.
-        if let Some(drift) = pinned.map(|(anchor, y)| grid.y[anchor] - y) {
-            grid.y.iter_mut().for_each(|y| *y -= drift);
-        }
+        wishes
     }
 }
 
 /// Fills in the unknown values breadth first from the known ones; `derive` sees those known so far.
-fn spread<N: Iterator<Item = u32>>(
-    mut values: Vec<Option<i32>>,
-    neighbours: impl Fn(u32) -> N,
-    derive: impl Fn(u32, &[Option<i32>]) -> i32,
-) -> Vec<i32> {
-    let all = 0..values.len() as u32;
-    let mut queue: Vec<u32> = all.clone().filter(|&node| values[node as usize].is_some()).collect();
-    let mut done = 0;
-    for unreached in all {
-        while let Some(&node) = queue.get(done) {
-            for next in neighbours(node) {
-                if values[next as usize].is_none() {
-                    values[next as usize] = Some(derive(next, &values));
-                    queue.push(next);
-                }
-            }
-            done += 1;
-        }
-        if values[unreached as usize].is_none() {
-            values[unreached as usize] = Some(derive(unreached, &values));
-            queue.push(unreached);
+fn spread(mut values: Vec<Option<i32>>, links: &Links, derive: &dyn Fn(u32, &[Option<i32>]) -> i32) -> Vec<i32> {
+    let unknown: Vec<u32> = (0..values.len() as u32).filter(|&node| values[node as usize].is_none()).collect();
+    let touches_known = |node: &u32| links.all(*node).iter().any(|&other| values[other as usize].is_some());
+    let mut queue: Vec<u32> = unknown.iter().copied().filter(touches_known).collect();
+    let (mut done, mut unreached) = (0, unknown.into_iter());
+    while let Some(node) = queue.get(done).copied().or_else(|| unreached.next()) {
+        done = queue.len().min(done + 1);
+        if values[node as usize].is_none() {
+            values[node as usize] = Some(derive(node, &values));
+            queue.extend(links.all(node).iter().filter(|&&other| values[other as usize].is_none()));
         }
     }
     values.into_iter().flatten().collect()
-}
-
-fn mean(values: impl Iterator<Item = i32>) -> Option<i32> {
-    let (sum, count) = values.fold((0i64, 0), |(sum, count), value| (sum + i64::from(value), count + 1));
-    sum.checked_div_euclid(count).map(|mean| mean as i32)
 }

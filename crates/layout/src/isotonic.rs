@@ -20,18 +20,21 @@ struct Pool {
 #[derive(Default)]
 pub struct Solver {
     pools: Vec<Pool>,
-    offsets: Vec<i64>,
 }
 
 impl Solver {
-    /// Sets `y` for each of `items`. `wish` sees the heights as they were before.
-    pub fn place(&mut self, items: &[u32], reach: &[i32], y: &mut [i32], wish: impl Fn(u32, &[i32]) -> Wish) {
+    /// Sets `y` for each of `items`.
+    pub fn place(&mut self, items: &[u32], reach: &[i32], wishes: &[Wish], y: &mut [i32]) {
+        self.place_within([i32::MIN, i32::MAX], items, reach, wishes, y);
+    }
+
+    /// The same between a top and a bottom, which must leave room for all.
+    pub fn place_within(&mut self, bounds: [i32; 2], items: &[u32], reach: &[i32], wishes: &[Wish], y: &mut [i32]) {
         let mut offset = 0;
         for &item in items {
-            let (Wish { y: wished, weight }, reach) = (wish(item, y), i64::from(reach[item as usize]));
-            offset += reach;
-            self.offsets.push(offset);
-            let mean = i64::from(wished) - offset;
+            let (Wish { y: wished, weight }, reach) = (wishes[item as usize], reach[item as usize]);
+            y[item as usize] = offset + reach;
+            let mean = i64::from(wished - offset - reach);
             let mut pool = Pool { sum: mean * weight, weight, mean, items: 1 };
             while let Some(above) = self.pools.pop_if(|above| above.mean > pool.mean) {
                 let (sum, weight) = (above.sum + pool.sum, above.weight + pool.weight);
@@ -39,11 +42,12 @@ impl Solver {
                     Pool { sum, weight, mean: (sum + weight / 2).div_euclid(weight), items: above.items + pool.items };
             }
             self.pools.push(pool);
-            offset += reach;
+            offset += reach * 2;
         }
-        let means = self.pools.drain(..).flat_map(|pool| std::iter::repeat_n(pool.mean, pool.items));
-        for ((&item, mean), offset) in items.iter().zip(means).zip(self.offsets.drain(..)) {
-            y[item as usize] = (mean + offset) as i32;
+        let mut items = items.iter();
+        for pool in self.pools.drain(..) {
+            let mean = (pool.mean as i32).min(bounds[1] - offset).max(bounds[0]);
+            items.by_ref().take(pool.items).for_each(|&item| y[item as usize] += mean);
         }
     }
 }
@@ -64,7 +68,7 @@ mod tests {
             let all = (0..27_000).map(|code| [code % 30 - 10, code / 30 % 30 - 10, code / 900 - 10]);
 
             let mut y = [0; 3];
-            Solver::default().place(&[0, 1, 2], &reach, &mut y, |item, _| wishes[item as usize]);
+            Solver::default().place(&[0, 1, 2], &reach, &wishes, &mut y);
             assert!(fits(&y));
             assert_eq!(Some(cost(y)), all.filter(fits).map(cost).min());
         }

@@ -1,30 +1,27 @@
 //! Reserves lanes for arrows that cross columns.
 //!
 //! Arrows with a common end share a lane, which suggests no connection that is not there. Each joins the lane of
-//! whichever end has more long arrows, and never both.
+//! whichever end has more long arrows, and never both. A returning arrow too leaves its box on the right and enters the
+//! other on the left, so its lane also passes both of them.
 
-use std::cmp::Reverse;
+use crate::{Sorter, adjacency::Dag};
 
-use crate::adjacency::{Dag, Span};
-
-/// Lane slots allowed for each box and arrow, and on top of that. Real lineage needs about two for each box; without a
-/// cap, nested shortcuts along a chain would need a square number.
-const SLOTS_PER_ELEMENT: usize = 8;
-const SPARE_SLOTS: usize = 200_000;
+/// Slots allowed for each box and arrow, and for a whole diagram on top of that. Real lineage needs about two for each
+/// box; without a cap, nested shortcuts along a chain would need a square number.
+pub const SLOTS_PER_ELEMENT: usize = 8;
+pub const SPARE_SLOTS: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Path {
-    /// From a box to itself.
-    Loop,
     /// Between neighbouring columns.
     Direct,
-    /// Along this lane, through the columns between its ends.
+    /// Along this lane.
     Lane(u32),
     /// Too long for the lanes that are left: shown only at its two ends.
     Stubs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     Left,
     Right,
@@ -43,65 +40,78 @@ pub struct Lane {
 }
 
 struct Bundle {
-    key: usize,
+    kind: usize,
     first: i32,
     last: i32,
     arrows: usize,
 }
 
-/// Gives the lanes, with their heights still zero, and a path for each span.
-pub fn reserve(dag: &Dag, columns: &[i32]) -> (Vec<Lane>, Vec<Path>) {
-    let crossed = |span: &Span| (columns[span.left as usize] + 1, columns[span.right as usize] - 1);
-    let is_long = |span: &&Span| crossed(span).0 <= crossed(span).1;
-    // Four possible bundles for each box: at either end, and forward or returning.
-    let keys =
-        |span: &Span| [span.left as usize * 4, span.right as usize * 4 + 2].map(|it| it + usize::from(span.returns));
-    let mut demand = vec![0u32; columns.len() * 4];
-    dag.spans.iter().filter(is_long).flat_map(keys).for_each(|key| demand[key] += 1);
-    let key_of = |span: &Span| {
-        let [left, right] = keys(span);
-        if demand[left] >= demand[right] { left } else { right }
-    };
+impl Lane {
+    /// Which of its owner's four possible lanes it is.
+    pub(crate) fn kind(&self) -> usize {
+        usize::from(self.end == End::Right) * 2 + usize::from(self.returns)
+    }
+}
 
-    let (mut bundles, mut bundle_of) = (Vec::<Bundle>::new(), vec![u32::MAX; demand.len()]);
-    for span in dag.spans.iter().filter(is_long) {
-        let (key, (first, last)) = (key_of(span), crossed(span));
-        if bundle_of[key] == u32::MAX {
-            bundle_of[key] = bundles.len() as u32;
-            bundles.push(Bundle { key, first, last, arrows: 0 });
+/// Gives the lanes, with their heights still zero, and a path for each span.
+pub fn reserve(dag: &Dag, columns: &[i32], budget: usize) -> (Vec<Lane>, Vec<Path>) {
+    const NONE: u32 = u32::MAX;
+    let (mut long, mut demand) = (Vec::new(), vec![0u32; columns.len() * 4]);
+    for (at, (&(left, right), &returns)) in dag.spans.iter().zip(&dag.returns).enumerate() {
+        let inset = i32::from(!returns);
+        let (first, last) = (columns[left as usize] + inset, columns[right as usize] - inset);
+        if first <= last {
+            let kinds = [left as usize * 4, right as usize * 4 + 2].map(|it| it + usize::from(returns));
+            kinds.iter().for_each(|&kind| demand[kind] += 1);
+            long.push((at, kinds, first, last));
         }
-        let bundle = &mut bundles[bundle_of[key] as usize];
+    }
+    for (_, kinds, ..) in long.iter_mut().filter(|(_, [left, right], ..)| demand[*left] < demand[*right]) {
+        kinds.reverse();
+    }
+
+    let (mut bundles, mut bundle_of) = (Vec::<Bundle>::new(), demand);
+    bundle_of.fill(NONE);
+    for &(_, [kind, _], first, last) in &long {
+        if bundle_of[kind] == NONE {
+            bundle_of[kind] = bundles.len() as u32;
+            bundles.push(Bundle { kind, first, last, arrows: 0 });
+        }
+        let bundle = &mut bundles[bundle_of[kind] as usize];
         (bundle.first, bundle.last, bundle.arrows) =
             (bundle.first.min(first), bundle.last.max(last), bundle.arrows + 1);
     }
-    keep_within(&mut bundles, SLOTS_PER_ELEMENT * (columns.len() + dag.spans.len()) + SPARE_SLOTS);
 
-    bundle_of.fill(u32::MAX);
-    (0..).zip(&bundles).for_each(|(lane, bundle)| bundle_of[bundle.key] = lane);
-    let paths = dag.spans.iter().map(|span| match is_long(&span).then(|| bundle_of[key_of(span)]) {
-        None => Path::Direct,
-        Some(u32::MAX) => Path::Stubs,
-        Some(lane) => Path::Lane(lane),
-    });
-    let lanes = bundles.iter().map(|bundle| Lane {
-        owner: (bundle.key / 4) as u32,
-        end: if bundle.key & 2 == 0 { End::Left } else { End::Right },
-        returns: bundle.key & 1 == 1,
-        first_column: bundle.first,
-        ys: vec![0; bundle.slots()],
-    });
-    (lanes.collect(), paths.collect())
+    let mut lanes = Vec::with_capacity(bundles.len());
+    for (bundle, is_kept) in bundles.iter().zip(within(&bundles, budget)) {
+        bundle_of[bundle.kind] = if is_kept { lanes.len() as u32 } else { NONE };
+        lanes.extend(is_kept.then(|| Lane {
+            owner: (bundle.kind / 4) as u32,
+            end: if bundle.kind & 2 == 0 { End::Left } else { End::Right },
+            returns: bundle.kind & 1 == 1,
+            first_column: bundle.first,
+            ys: vec![0; bundle.slots()],
+        }));
+    }
+    let mut paths = vec![Path::Direct; dag.spans.len()];
+    for (at, [kind, _], ..) in long {
+        paths[at] = if bundle_of[kind] == NONE { Path::Stubs } else { Path::Lane(bundle_of[kind]) };
+    }
+    (lanes, paths)
 }
 
 /// Gives up the bundles that need the most slots for each arrow.
-fn keep_within(bundles: &mut Vec<Bundle>, budget: usize) {
-    let mut slots: u64 = bundles.iter().map(|bundle| bundle.slots() as u64).sum();
-    if slots > budget as u64 {
-        bundles.sort_by_key(|bundle| (bundle.slots() / bundle.arrows, Reverse(bundle.arrows)));
-        while let Some(dropped) = bundles.pop_if(|_| slots > budget as u64) {
-            slots -= dropped.slots() as u64;
+fn within(bundles: &[Bundle], budget: usize) -> Vec<bool> {
+    let mut is_kept = vec![true; bundles.len()];
+    if bundles.iter().map(|bundle| bundle.slots() as u64).sum::<u64>() > budget as u64 {
+        let mut slots = 0;
+        for at in Sorter::order(bundles.len(), |at| (bundles[at as usize].slots() / bundles[at as usize].arrows) as i64)
+        {
+            slots += bundles[at as usize].slots() as u64;
+            is_kept[at as usize] = slots <= budget as u64;
         }
     }
+    is_kept
 }
 
 impl Bundle {

@@ -28,6 +28,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 11] = {
+        use Kind::*;
+        [Table, View, File, Topic, Job, Dashboard, Chart, Metric, Api, Service, MlModel]
+    };
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Table => "table",

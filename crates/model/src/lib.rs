@@ -8,6 +8,7 @@ mod evidence;
 mod identity;
 pub mod platform;
 mod query;
+mod table;
 mod time;
 mod validity;
 
@@ -18,5 +19,6 @@ pub use details::{Details, Matches, Neighbour, Overview, Problem, Witness};
 pub use evidence::{Context, Evidence, EvidenceKind, Outcome, Status};
 pub use identity::{AssetId, Name, without_credentials};
 pub use query::{BadParameter, Caps, DEFAULT_DEPTH, Direction, Expansion, Moment, Query, Selection};
+pub use table::{Notice, Packed, Table};
 pub use time::{BadTime, Time};
 pub use validity::Validity;

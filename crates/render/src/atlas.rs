@@ -59,13 +59,25 @@ pub struct Atlas {
     /// Each with its corner in the texture.
     pub unsent: Vec<([u32; 2], Bitmap)>,
     pub has_overflowed: bool,
+    /// The minimap's, and the room that it has.
+    pub picture: Option<Entry>,
+    picture_room: Option<etagere::AllocId>,
 }
 
 impl Atlas {
     pub fn new(rasteriser: Box<dyn Rasteriser>) -> Self {
         let allocator = etagere::AtlasAllocator::new(etagere::size2(SIZE as i32, SIZE as i32));
         let (entries, advances) = Default::default();
-        Self { rasteriser, allocator, entries, advances, unsent: Vec::new(), has_overflowed: false }
+        Self {
+            rasteriser,
+            allocator,
+            entries,
+            advances,
+            unsent: Vec::new(),
+            has_overflowed: false,
+            picture: None,
+            picture_room: None,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -73,7 +85,13 @@ impl Atlas {
         self.entries.clear();
         self.advances.clear();
         self.unsent.clear();
-        self.has_overflowed = false;
+        (self.has_overflowed, self.picture, self.picture_room) = (false, None, None);
+    }
+
+    /// Takes the place of the last one. It is premultiplied.
+    pub fn set_picture(&mut self, bitmap: Bitmap) {
+        self.picture_room.take().into_iter().for_each(|room| self.allocator.deallocate(room));
+        (self.picture_room, self.picture) = self.add(bitmap, true).unzip();
     }
 
     pub fn advance(&mut self, mark: &Mark) -> f32 {
@@ -83,26 +101,27 @@ impl Atlas {
     /// Nothing for a blank, or when the atlas is full.
     pub fn entry(&mut self, mark: &Mark, size: f32, shift: f32) -> Option<Entry> {
         let key = (mark.clone(), (size * 12.0).round() as u16, (shift * 12.0).round() as u8);
-        *self.entries.entry(key).or_insert_with(|| {
-            let mut bitmap = self.rasteriser.rasterise(mark, size, shift);
-            let pixels = bitmap.pixels.as_chunks_mut::<4>().0;
-            if pixels.iter().all(|pixel| pixel[3] == 0) {
-                return None;
-            }
-            let Some(room) = self.allocator.allocate(etagere::size2(bitmap.size[0] as i32, bitmap.size[1] as i32))
-            else {
-                self.has_overflowed = true;
-                return None;
-            };
-            let has_colour =
-                pixels.iter().any(|pixel| pixel[3] > 200 && pixel[..3].iter().any(|&channel| channel < 200));
-            for [channels @ .., alpha] in pixels {
-                *channels = channels.map(|channel| (u16::from(channel) * u16::from(*alpha) / 255) as u8);
-            }
-            let corner = [room.rectangle.min.x as u32, room.rectangle.min.y as u32];
-            let [offset, size] = [bitmap.offset.map(|it| it as f32), bitmap.size.map(|it| it as f32)].map(Vec2::from);
-            self.unsent.push((corner, bitmap));
-            Some(Entry { offset, size, corner: vec2(corner[0] as f32, corner[1] as f32), has_colour })
-        })
+        if let Some(&entry) = self.entries.get(&key) {
+            return entry;
+        }
+        let mut bitmap = self.rasteriser.rasterise(mark, size, shift);
+        let pixels = bitmap.pixels.as_chunks_mut::<4>().0;
+        let is_blank = pixels.iter().all(|pixel| pixel[3] == 0);
+        let has_colour = pixels.iter().any(|pixel| pixel[3] > 200 && pixel[..3].iter().any(|&channel| channel < 200));
+        for [channels @ .., alpha] in pixels {
+            *channels = channels.map(|channel| (u16::from(channel) * u16::from(*alpha) / 255) as u8);
+        }
+        let entry = if is_blank { None } else { self.add(bitmap, has_colour).map(|(_, entry)| entry) };
+        self.entries.insert(key, entry);
+        entry
+    }
+
+    fn add(&mut self, bitmap: Bitmap, has_colour: bool) -> Option<(etagere::AllocId, Entry)> {
+        let room = self.allocator.allocate(etagere::size2(bitmap.size[0] as i32, bitmap.size[1] as i32));
+        self.has_overflowed |= room.is_none();
+        let corner = [room?.rectangle.min.x as u32, room?.rectangle.min.y as u32];
+        let [offset, size] = [bitmap.offset.map(|it| it as f32), bitmap.size.map(|it| it as f32)].map(Vec2::from);
+        self.unsent.push((corner, bitmap));
+        Some((room?.id, Entry { offset, size, corner: vec2(corner[0] as f32, corner[1] as f32), has_colour }))
     }
 }

@@ -18,11 +18,18 @@ pub trait Primitive: Pod {
 pub struct Mesh<P> {
     pub items: Vec<P>,
     indices: Vec<u32>,
+    /// Each is a region, and the end of the indices or instances that lie within it.
+    pieces: Vec<(Bounds, u32)>,
 }
+
+/// From a patch's origin: left, top, right and bottom.
+pub type Bounds = [f32; 4];
+
+pub const EVERYWHERE: Bounds = [f32::MIN, f32::MIN, f32::MAX, f32::MAX];
 
 impl<P: Primitive> Default for Mesh<P> {
     fn default() -> Self {
-        Self { items: vec![P::zeroed()], indices: vec![0; 3] }
+        Self { items: vec![P::zeroed()], indices: vec![0; 3], pieces: Vec::new() }
     }
 }
 
@@ -30,6 +37,16 @@ impl<P: Primitive> Mesh<P> {
     pub fn clear(&mut self) {
         self.items.truncate(1);
         self.indices.truncate(3);
+        self.pieces.clear();
+        self.close_piece(EVERYWHERE);
+    }
+
+    /// Says where all that was added since the last piece lies.
+    pub fn close_piece(&mut self, bounds: Bounds) {
+        let end = if P::STEP == VertexStepMode::Vertex { self.indices.len() } else { self.items.len() } as u32;
+        if self.pieces.last().is_none_or(|last| last.1 < end) {
+            self.pieces.push((bounds, end));
+        }
     }
 
     /// Adds two vertices, and if `joined` the quad between them and the last two.
@@ -55,6 +72,9 @@ pub struct Batch {
     indices: wgpu::Buffer,
     /// Instances, or indices.
     count: u32,
+    /// The runs of them that are drawn, and their bytes.
+    runs: Vec<[u32; 2]>,
+    chosen: Vec<u8>,
 }
 
 impl Batch {
@@ -93,19 +113,32 @@ impl Batch {
             cache: None,
         });
         let [items, indices] = [BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| buffer(device, 256, usage));
-        Self { pipeline, step: P::STEP, items, indices, count: 0 }
+        Self { pipeline, step: P::STEP, items, indices, count: 0, runs: Vec::new(), chosen: Vec::new() }
     }
 
+    /// Nothing of it is drawn until it has been culled.
     pub fn upload<P: Primitive>(&mut self, device: &Device, queue: &Queue, mesh: &Mesh<P>) {
-        let contents: [&[u8]; 2] = [bytemuck::cast_slice(&mesh.items), bytemuck::cast_slice(&mesh.indices)];
-        for (held, bytes) in [&mut self.items, &mut self.indices].into_iter().zip(contents) {
-            if held.size() < bytes.len() as u64 {
-                held.destroy();
-                *held = buffer(device, bytes.len().next_power_of_two(), held.usage());
-            }
-            queue.write_buffer(held, 0, bytes);
+        self.runs.clear();
+        if self.step == VertexStepMode::Vertex {
+            write(device, queue, &mut self.items, bytemuck::cast_slice(&mesh.items));
         }
-        self.count = if self.step == VertexStepMode::Vertex { mesh.indices.len() } else { mesh.items.len() } as u32;
+    }
+
+    /// Keeps to the pieces that a region touches. A software rasteriser pays for triangles that are out of sight too.
+    pub fn cull<P: Primitive>(&mut self, device: &Device, queue: &Queue, mesh: &Mesh<P>, region: Bounds) {
+        let (held, all, size) = match self.step {
+            VertexStepMode::Vertex => (&mut self.indices, bytemuck::cast_slice(&mesh.indices), size_of::<u32>()),
+            VertexStepMode::Instance => (&mut self.items, bytemuck::cast_slice::<_, u8>(&mesh.items), size_of::<P>()),
+        };
+        let runs = runs_within(&mesh.pieces, region);
+        if runs != self.runs {
+            self.chosen.clear();
+            runs.iter().for_each(|&[start, end]| {
+                self.chosen.extend_from_slice(&all[start as usize * size..end as usize * size])
+            });
+            write(device, queue, held, &self.chosen);
+            (self.count, self.runs) = ((self.chosen.len() / size) as u32, runs);
+        }
     }
 
     /// `layers` is how many times over an indexed mesh is drawn, within the one call.
@@ -118,6 +151,28 @@ impl Batch {
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..self.count, 0, 0..layers);
     }
+}
+
+fn runs_within(pieces: &[(Bounds, u32)], [left, top, right, bottom]: Bounds) -> Vec<[u32; 2]> {
+    let (mut runs, mut start) = (Vec::<[u32; 2]>::new(), 0);
+    for &(bounds, end) in pieces {
+        if bounds[0] <= right && bounds[1] <= bottom && bounds[2] >= left && bounds[3] >= top {
+            match runs.last_mut().filter(|run| run[1] == start) {
+                Some(run) => run[1] = end,
+                None => runs.push([start, end]),
+            }
+        }
+        start = end;
+    }
+    runs
+}
+
+fn write(device: &Device, queue: &Queue, held: &mut wgpu::Buffer, bytes: &[u8]) {
+    if held.size() < bytes.len() as u64 {
+        held.destroy();
+        *held = buffer(device, bytes.len().next_power_of_two(), held.usage());
+    }
+    queue.write_buffer(held, 0, bytes);
 }
 
 pub fn buffer(device: &Device, size: usize, usage: BufferUsages) -> wgpu::Buffer {

@@ -1,9 +1,9 @@
-//! Cards from afar, and the outlines of parts. These are batched quads and not instances: there can be tens of
+//! Cards from afar, and the plain shapes of frames. These are batched quads and not instances: there can be tens of
 //! thousands, and software rasterisers pay for each instance.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
-use scene::{Ink, Part, Scene, label};
+use scene::{Ink, Scene, label};
 
 use crate::{
     Weight,
@@ -20,13 +20,14 @@ pub struct Vertex {
     centre: [f32; 2],
     travel: [f32; 2],
     corner: [f32; 2],
+    inset: f32,
     slot_and_style: [u32; 2],
 }
 
 impl Primitive for Vertex {
     const SHADER: &str = include_str!("../../../shaders/block.wgsl");
     const ATTRIBUTES: &[wgpu::VertexAttribute] =
-        &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Uint32x2];
+        &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Float32, 4 => Uint32x2];
 }
 
 /// `anchor` is the card's centre, `scale` gives CSS pixels, and so does the typesetter's unit.
@@ -50,23 +51,25 @@ pub fn add(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene, 
     }
 }
 
-/// `anchor` is the part's centre.
-pub fn outline(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, part: &Part, anchor: Anchor, scale: Vec2) {
-    const FONT: f32 = 11.0;
-    let size = part.bounds.size().as_vec2();
-    let on_screen = size * scale;
-    if on_screen.min_element() >= 16.0 {
-        quad(mesh, anchor, size, Style::new(Ink::Border).with(Style::OUTLINE, true));
-    }
-    // Above any other part there is no room for a title.
-    if part.is_topmost && on_screen.x >= 70.0 {
-        let line = Line { at: vec2(0.0, -9.0), centred: false, size: FONT, weight: Weight::Medium, room: on_screen.x };
-        let title = label::shorten(&part.title, on_screen.x * label::FONT_SIZE / FONT);
-        typesetter.text(anchor.moved(-size / 2.0), &title, line, Style::new(Ink::Muted));
+pub fn quad(mesh: &mut Mesh<Vertex>, anchor: Anchor, size: Vec2, style: Style) {
+    mesh.quad(|corner| vertex(anchor, (corner - 0.5) * size, 0.0, style));
+}
+
+/// Only the rim of a box. Filling a frame would cost a software rasteriser as much as all the cards in it.
+pub fn rim(mesh: &mut Mesh<Vertex>, anchor: Anchor, size: Vec2, style: Style) {
+    /// In CSS pixels: enough for a rounded corner.
+    const WIDTH: f32 = 4.0;
+    for (corner, at) in [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]].into_iter().zip(0..) {
+        mesh.rung([0.0, WIDTH].map(|inset| vertex(anchor, Vec2::from(corner) * size / 2.0, inset, style)), at > 0);
     }
 }
 
-fn quad(mesh: &mut Mesh<Vertex>, anchor: Anchor, size: Vec2, style: Style) {
-    let (centre, travel, slot_and_style) = (anchor.position.into(), anchor.travel.into(), anchor.tag(style));
-    mesh.quad(|corner| Vertex { centre, travel, corner: ((corner - 0.5) * size).into(), slot_and_style });
+fn vertex(anchor: Anchor, corner: Vec2, inset: f32, style: Style) -> Vertex {
+    Vertex {
+        centre: anchor.position.into(),
+        travel: anchor.travel.into(),
+        corner: corner.into(),
+        inset,
+        slot_and_style: anchor.tag(style),
+    }
 }

@@ -2,13 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
-use scene::{Icon, Ink, Scene, Shape, label::FONT_SIZE};
+use scene::{
+    Icon, Ink, Scene, Segment, Shape,
+    label::{FONT_SIZE, count, counted},
+};
 
 use crate::{
     Weight,
     batch::{Mesh, Primitive},
     glyph::{Line, Typesetter},
-    patch::Anchor,
+    patch::{Anchor, Sight},
     style::Style,
 };
 
@@ -42,10 +45,10 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
         // Text is set from the top left corner, which the shader snaps to a pixel as it does the plate's.
         anchor.moved(offset - size / 2.0)
     };
-    let (is_pill, is_overflow) = (card.shape == Shape::Pill, matches!(card.shape, Shape::Overflow { .. }));
+    let (is_pill, is_overflow) = (card.shape == Shape::Pill, matches!(card.shape, Shape::Overflow(_)));
     let is_alarm = card.tone == Ink::Red;
     let accessory = Style::new(Ink::Muted).with(Style::OUTLINE, true);
-    if is_overflow {
+    if is_overflow || matches!(card.shape, Shape::Group(_)) {
         plate(vec2(0.0, 4.0), size - vec2(14.0, 0.0), accessory);
     }
     let body = Style::new(card.tone)
@@ -62,7 +65,16 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
     if let Some(status) = card.status {
         typesetter.icon(corner, status, vec2(size.x - 15.5, middle), 14.0, Style::new(card.tone));
     }
-    let [left, right] = card.shape.insets(card.status.is_some());
+    if let Some(button) = card.search_button() {
+        typesetter.icon(
+            corner,
+            Icon::Search,
+            (button.centre() - card.centre()).as_vec2() + size / 2.0,
+            15.0,
+            Style::new(Ink::Accent),
+        );
+    }
+    let [left, right] = card.shape.insets(card.status.is_some() || is_overflow);
     let line = |baseline, font, weight| Line {
         at: vec2(left, baseline),
         centred: false,
@@ -71,7 +83,13 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
         room: size.x - left - right,
     };
     let (label, place, text) = (scene.label(at), scene.place(at), Style::new(Ink::Text));
-    if is_pill || place.is_empty() {
+    if let Shape::Group(group) = card.shape {
+        let edges = scene.groups[group as usize].tally.edges;
+        let edges = [&*counted(edges.upstream, "edge"), " in · ", &count(edges.downstream), " out"].concat();
+        typesetter.text(corner, label, line(19.5, FONT_SIZE, Weight::Medium), text);
+        typesetter.text(corner, place, line(34.5, 10.5, Weight::Regular), if card.is_tinted { mark } else { muted });
+        typesetter.text(corner, &edges, line(48.5, 10.5, Weight::Regular), muted);
+    } else if is_pill || place.is_empty() {
         typesetter.text(
             corner,
             label,
@@ -118,4 +136,23 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
             Line { at: vec2(17.5, 10.8), centred: false, size: 9.5, weight: Weight::Medium, room: size.x - 22.0 };
         typesetter.text(corner, word, line, style);
     }
+}
+
+/// Says how many edges a line to or from a closed group stands for.
+pub fn edge_count(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, segment: &Segment, sight: &Sight, slot: u32) {
+    let ([a, b, c, d], text) = (segment.curve(), count(segment.count));
+    let (middle, size) = ((a + d + (b + c) * 3.0) / 8.0, vec2(9.0 + 6.0 * text.len() as f32, 15.0));
+    let (anchor, style) =
+        (sight.anchor(middle, true).in_slot(slot), Style::new(Ink::Muted).with(Style::OUTLINE | Style::ROUND, true));
+    mesh.items.push(Instance {
+        centre: anchor.position.into(),
+        travel: [0.0; 2],
+        size: size.into(),
+        slot_and_style: anchor.tag(style),
+    });
+    let line = Line { at: size / 2.0 + vec2(0.0, 3.4), centred: true, size: 9.5, weight: Weight::Medium, room: size.x };
+    typesetter.text(anchor.moved(-size / 2.0), &text, line, style);
+    let bounds = sight.relative(scene::Rect::around(middle, size.as_dvec2()));
+    mesh.close_piece(bounds);
+    typesetter.close_piece(bounds);
 }

@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
-use scene::Icon;
+use scene::{Icon, Ink};
 
 use crate::{
     atlas::{self, Atlas, Mark, Weight},
-    batch::{Mesh, Primitive},
+    batch::{Bounds, EVERYWHERE, Mesh, Primitive},
     patch::Anchor,
     style::Style,
 };
@@ -55,7 +55,12 @@ impl<'a> Typesetter<'a> {
         Self { mesh, atlas, unit, is_rough, marks: Vec::new() }
     }
 
-    pub fn text(&mut self, anchor: Anchor, text: &str, line: Line, style: Style) {
+    pub fn close_piece(&mut self, bounds: Bounds) {
+        self.mesh.close_piece(bounds);
+    }
+
+    /// Gives where the text ends.
+    pub fn text(&mut self, anchor: Anchor, text: &str, line: Line, style: Style) -> f32 {
         let mut marks = std::mem::take(&mut self.marks);
         let mut add = |mark: Mark| {
             let advance = self.atlas.advance(&mark);
@@ -77,6 +82,30 @@ impl<'a> Typesetter<'a> {
             pen.x += advance * line.size * squeeze * self.unit;
         }
         self.marks = marks;
+        pen.x / self.unit
+    }
+
+    /// The minimap's picture, and the sides of its window.
+    pub fn minimap(&mut self, pixel_ratio: f32) {
+        let Some(picture) = self.atlas.picture else { return };
+        let mut quad = |anchors: [Vec2; 2], offsets: [Vec2; 2], texels: [Vec2; 2], style: Style| {
+            let between = |[from, to]: [Vec2; 2], corner: Vec2| from + (to - from) * corner;
+            self.mesh.quad(|corner| Vertex {
+                anchor: between(anchors, corner).into(),
+                travel: [0.0; 2],
+                offset: between(offsets, corner).into(),
+                uv: ((picture.corner + between(texels, corner)) / atlas::SIZE as f32).into(),
+                slot_and_style: [0, style.0],
+            });
+        };
+        let whole = [Vec2::ZERO, picture.size];
+        quad([Vec2::ZERO; 2], whole, whole, Style::new(Ink::Surface).with(Style::MINIMAP | Style::OWN_COLOUR, true));
+        let (line, style) =
+            (Vec2::splat(pixel_ratio.round().max(1.0)), Style::new(Ink::Accent).with(Style::WINDOW, true));
+        for side in [[Vec2::ZERO, Vec2::X], [Vec2::Y, Vec2::ONE], [Vec2::ZERO, Vec2::Y], [Vec2::X, Vec2::ONE]] {
+            quad(side, [Vec2::ZERO, line], [picture.size / 2.0; 2], style);
+        }
+        self.mesh.close_piece(EVERYWHERE);
     }
 
     pub fn icon(&mut self, anchor: Anchor, icon: Icon, centre: Vec2, size: f32, style: Style) {

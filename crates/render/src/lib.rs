@@ -10,10 +10,12 @@ mod bindings;
 mod block;
 mod card;
 mod edge;
+mod frame;
 mod glyph;
+mod minimap;
 mod patch;
 mod renderer;
 mod style;
 
 pub use atlas::{Bitmap, Mark, Rasteriser, Weight};
-pub use renderer::{Frame, GpuError, Renderer};
+pub use renderer::{Frame, GpuError, Inks, Renderer};

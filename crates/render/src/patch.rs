@@ -3,14 +3,22 @@
 use glam::{DVec2, IVec2, Vec2};
 use scene::{Camera, Detail, Emphasis, Rect, Scene, Visible};
 
-use crate::{atlas::Atlas, batch::Mesh, block, card, edge, glyph, glyph::Typesetter, style::Style};
+use crate::{
+    atlas::Atlas,
+    batch::{Bounds, Mesh},
+    block, card, edge, frame, glyph,
+    glyph::Typesetter,
+    style::Style,
+};
 
-/// On each side, as a share of the viewport. More makes new patches rarer, and every frame dearer.
-const MARGIN: f64 = 0.35;
+/// On each side, as a share of the viewport. More makes new patches rarer, and each of them dearer.
+const MARGIN: f64 = 0.4;
+/// Where a card's handles and badges may be.
+const AROUND_A_CARD: DVec2 = DVec2::new(50.0, 12.0);
 /// How far the zoom may drift, either way, before the patch is made again.
 const ZOOM_TOLERANCE: f64 = 1.35;
 
-/// Slots are positions in the emphasis texture: this one, which is always lit, then the cards', then the segments'.
+/// Slots are positions in the emphasis texture: this one, which is always lit, then those of cards, segments and bundles.
 const STEADY_SLOT: u32 = 0;
 
 /// What a patch was made for.
@@ -36,6 +44,7 @@ pub struct Patch {
     pub sight: Sight,
     cards: Visible,
     segments: Visible,
+    bundles: Visible,
 }
 
 /// Kept from one patch to the next, for the sake of their allocations.
@@ -47,7 +56,24 @@ pub struct Meshes {
     pub glyphs: Mesh<glyph::Vertex>,
 }
 
+impl Sight {
+    /// One that is always lit, and does not move.
+    pub fn anchor(&self, at: DVec2, is_new: bool) -> Anchor {
+        Anchor { position: (at - self.origin).as_vec2(), travel: Vec2::ZERO, slot: STEADY_SLOT, is_new }
+    }
+
+    pub fn relative(&self, Rect { min, max }: Rect) -> Bounds {
+        [min[0] - self.origin.x, min[1] - self.origin.y, max[0] - self.origin.x, max[1] - self.origin.y]
+            .map(|it| it as f32)
+    }
+}
+
 impl Anchor {
+    #[must_use]
+    pub fn in_slot(self, slot: u32) -> Self {
+        Self { slot, ..self }
+    }
+
     #[must_use]
     pub fn moved(self, by: Vec2) -> Self {
         Self { position: self.position + by, ..self }
@@ -63,7 +89,9 @@ impl Patch {
         let (scale, region) = (camera.scale(), camera.region().grown(camera.region().size() * MARGIN));
         let detail = Detail::at(camera.zoom);
         let sight = Sight { origin: camera.centre.round(), region, scale, detail, pixel_ratio, is_rough: is_zooming };
-        Self { sight, cards: Visible::cards(scene, region, scale), segments: Visible::segments(scene, region, scale) }
+        let [cards, segments, bundles] =
+            [Visible::cards, Visible::segments, Visible::bundles].map(|within| within(scene, region, scale));
+        Self { sight, cards, segments, bundles }
     }
 
     pub fn serves(&self, scene: &Scene, camera: &Camera, pixel_ratio: f64, is_zooming: bool) -> bool {
@@ -88,40 +116,53 @@ impl Patch {
         let sight = &self.sight;
         let unit = sight.pixel_ratio * if sight.detail == Detail::Cards { sight.scale.y } else { 1.0 };
         let mut typesetter = Typesetter::new(glyphs, atlas, unit as f32, sight.is_rough);
-        let scale = sight.scale.as_vec2();
-        let steady = |at: DVec2| Anchor {
-            position: (at - sight.origin).as_vec2(),
-            travel: Vec2::ZERO,
-            slot: STEADY_SLOT,
-            is_new: false,
-        };
+        frame::in_sight(scene, sight).for_each(|group| frame::outline(blocks, group, sight));
 
-        for part in scene.parts.iter().filter(|_| sight.detail == Detail::Map) {
-            block::outline(blocks, &mut typesetter, part, steady(part.bounds.centre()), scale);
-        }
-        let mut slotted: Vec<_> = self.cards.groups.iter().map(|group| group.leader).zip(STEADY_SLOT + 1..).collect();
         // Blocks have a least size and so may overlap: the most urgent go on top.
-        slotted.sort_by_key(|&(at, _)| scene.cards[at as usize].tone >= scene::Ink::Amber);
-        for (at, slot) in slotted {
+        let slotted = self.cards.drawn.iter().map(|merged| merged.leader).zip(STEADY_SLOT + 1..);
+        let (urgent, calm): (Vec<_>, Vec<_>) =
+            slotted.partition(|&(at, _)| scene.cards[at as usize].tone >= scene::Ink::Amber);
+        for (at, slot) in calm.into_iter().chain(urgent) {
             let card = &scene.cards[at as usize];
-            let anchor = Anchor {
-                travel: IVec2::from(card.travel).as_vec2(),
-                slot,
-                is_new: card.is_new,
-                ..steady(card.centre())
-            };
-            match sight.detail {
-                Detail::Cards => card::add(cards, &mut typesetter, scene, at, anchor),
-                Detail::Blocks | Detail::Map => block::add(blocks, &mut typesetter, scene, at, anchor, scale),
+            let anchor =
+                Anchor { travel: IVec2::from(card.travel).as_vec2(), slot, ..sight.anchor(card.centre(), card.is_new) };
+            let bounds = sight.relative(card.rect().grown(AROUND_A_CARD));
+            if sight.detail == Detail::Cards {
+                card::add(cards, &mut typesetter, scene, at, anchor);
+                cards.close_piece(bounds);
+            } else {
+                block::add(blocks, &mut typesetter, scene, at, anchor, sight.scale.as_vec2());
+                blocks.close_piece(bounds);
+            }
+            typesetter.close_piece(bounds);
+        }
+
+        let mut slots = STEADY_SLOT + 1 + self.cards.drawn.len() as u32..;
+        for (&merged, slot) in self.segments.drawn.iter().zip(&mut slots) {
+            edge::add(edges, scene, merged, slot, sight);
+            let segment = &scene.segments[merged.leader as usize];
+            if segment.count > 1 && segment.tips[1].port != scene::Port::Lane && sight.detail == Detail::Cards {
+                card::edge_count(cards, &mut typesetter, segment, sight, slot);
             }
         }
-        for (&group, slot) in self.segments.groups.iter().zip(STEADY_SLOT + 1 + self.cards.groups.len() as u32..) {
-            edge::add(edges, scene, group, slot, sight);
+        self.bundles
+            .drawn
+            .iter()
+            .zip(slots)
+            .for_each(|(&merged, slot)| edge::bundle(edges, scene, merged, slot, sight));
+        for group in frame::in_sight(scene, sight) {
+            match sight.detail {
+                Detail::Cards => frame::header(&mut typesetter, group, sight),
+                Detail::Blocks | Detail::Map => frame::title(blocks, &mut typesetter, scene, group, sight),
+            }
         }
+        typesetter.minimap(sight.pixel_ratio as f32);
     }
 
     /// One byte for each slot.
     pub fn flags(&self, emphasis: &Emphasis) -> Vec<u8> {
-        [vec![Emphasis::LIT], self.cards.flags(&emphasis.cards), self.segments.flags(&emphasis.segments)].concat()
+        let kinds =
+            [(&self.cards, &emphasis.cards), (&self.segments, &emphasis.segments), (&self.bundles, &emphasis.bundles)];
+        [vec![Emphasis::LIT], kinds.map(|(visible, flags)| visible.flags(flags)).concat()].concat()
     }
 }

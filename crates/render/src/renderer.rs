@@ -1,19 +1,26 @@
 //! The device, its surface, and one frame.
 
 use bytemuck::{Pod, Zeroable};
-use scene::{Camera, Emphasis, Ink, Scene};
+use glam::DVec2;
+use scene::{Camera, Emphasis, Ink, Minimap, Rect, Scene};
 use wgpu::CurrentSurfaceTexture;
 
 use crate::{
     Rasteriser,
     atlas::Atlas,
-    batch::Batch,
+    batch::{Batch, EVERYWHERE},
     bindings::{Bindings, write_texture},
-    block, card, edge, glyph,
+    block, card, edge, glyph, minimap,
     patch::{Meshes, Patch},
 };
 
 const DIMMING: f32 = 0.62;
+const OUT_OF_SIGHT: f32 = -2_048.0;
+/// How far, in CSS pixels, a pan can go before the pieces in sight are chosen again.
+const CULLING_SLACK: f64 = 40.0;
+
+/// In sRGB, by [`Ink`].
+pub type Inks = [[f32; 4]; Ink::NAMES.len()];
 
 /// Mirrors `Globals` in `common.wgsl`.
 #[repr(C)]
@@ -26,8 +33,9 @@ pub struct Globals {
     remaining: f32,
     text_scale: f32,
     dimming: f32,
-    padding: [f32; 2],
-    inks: [[f32; 4]; Ink::NAMES.len()],
+    minimap: [f32; 2],
+    window: [f32; 4],
+    inks: Inks,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -50,8 +58,7 @@ pub struct Frame<'a> {
     pub camera: &'a Camera,
     /// In device pixels.
     pub size: [u32; 2],
-    /// In sRGB, by [`Ink`].
-    pub inks: &'a [[f32; 4]; Ink::NAMES.len()],
+    pub inks: &'a Inks,
     /// The share of the scene's move that is still to come.
     pub remaining: f32,
     /// Text may be rough, since another frame follows.
@@ -70,6 +77,10 @@ pub struct Renderer {
     atlas: Atlas,
     meshes: Meshes,
     patch: Option<Patch>,
+    /// The part of the patch that is drawn.
+    culled_to: Option<Rect>,
+    /// The colours and the pixel ratio of the minimap in the atlas.
+    minimap_look: Option<(Inks, f64)>,
     is_emphasis_current: bool,
     patches_made: u32,
 }
@@ -118,6 +129,8 @@ impl Renderer {
             atlas,
             meshes: Meshes::default(),
             patch: None,
+            culled_to: None,
+            minimap_look: None,
             is_emphasis_current: false,
             patches_made: 0,
         })
@@ -142,7 +155,7 @@ impl Renderer {
     }
 
     pub fn scene_changed(&mut self) {
-        self.patch = None;
+        (self.patch, self.minimap_look) = (None, None);
     }
 
     pub fn emphasis_changed(&mut self) {
@@ -184,11 +197,15 @@ impl Renderer {
     /// Uploads whatever the frame needs that is not on the GPU yet.
     fn prepare(&mut self, frame: &Frame) -> Globals {
         let (scene, camera) = (frame.scene, frame.camera);
-        let size = glam::DVec2::from(frame.size.map(f64::from));
+        let size = DVec2::from(frame.size.map(f64::from));
         let pixel_ratio = size.x / camera.viewport.x;
-        let kept = self.patch.take().filter(|patch| patch.serves(scene, camera, pixel_ratio, frame.is_zooming));
-        let patch =
-            kept.unwrap_or_else(|| self.upload(scene, Patch::new(scene, camera, pixel_ratio, frame.is_zooming)));
+        let is_same_look = self.minimap_look == Some((*frame.inks, pixel_ratio));
+        let kept = self
+            .patch
+            .take()
+            .filter(|patch| is_same_look && patch.serves(scene, camera, pixel_ratio, frame.is_zooming));
+        let patch = kept.unwrap_or_else(|| self.upload(frame, pixel_ratio));
+        self.cull(&patch, frame);
         if !std::mem::replace(&mut self.is_emphasis_current, true) {
             self.bindings.write_emphasis(&self.device, &self.queue, patch.flags(frame.emphasis));
         }
@@ -196,6 +213,9 @@ impl Renderer {
         // The world's origin sits on a whole pixel, so that a pan moves all cards alike and none jitters.
         let scale = camera.scale() * pixel_ratio;
         let offset = (size / 2.0 - camera.centre * scale).round() + sight.origin * scale;
+        let minimap = Minimap::shown(camera, scene.bounds);
+        let on_screen = |point: [f64; 2]| (DVec2::from(point) * pixel_ratio).round().as_vec2().to_array();
+        let window = minimap.map(|it| it.window(camera)).map(|it| [it.min, it.max].map(on_screen));
         Globals {
             scale: scale.as_vec2().into(),
             offset: offset.as_vec2().into(),
@@ -204,17 +224,44 @@ impl Renderer {
             remaining: frame.remaining,
             text_scale: (camera.scale().x / sight.scale.x) as f32,
             dimming: if frame.emphasis.dims_the_rest { DIMMING } else { 0.0 },
-            padding: [0.0; 2],
+            minimap: minimap.map_or([OUT_OF_SIGHT; 2], |minimap| on_screen(minimap.rect.min)),
+            window: window.map_or([OUT_OF_SIGHT; 4], bytemuck::cast),
             inks: *frame.inks,
         }
     }
 
-    fn upload(&mut self, scene: &Scene, patch: Patch) -> Patch {
-        let meshes = &mut self.meshes;
-        patch.build(scene, &mut self.atlas, meshes);
-        if self.atlas.has_overflowed {
-            self.atlas.clear();
+    /// Cards that are on their way may be anywhere.
+    fn cull(&mut self, patch: &Patch, frame: &Frame) {
+        let (wanted, is_moving) = (frame.camera.region(), frame.remaining > 0.0);
+        if !is_moving && self.culled_to.is_some_and(|region| region.union(wanted) == region) {
+            return;
+        }
+        self.culled_to = (!is_moving).then(|| wanted.grown(CULLING_SLACK / frame.camera.scale()));
+        let region =
+            self.culled_to.map_or(EVERYWHERE, |region| patch.sight.relative(region.grown(4.0 / frame.camera.scale())));
+        let ([edges, blocks, cards, glyphs], device, queue) = (&mut self.batches, &self.device, &self.queue);
+        edges.cull(device, queue, &self.meshes.edges, region);
+        blocks.cull(device, queue, &self.meshes.blocks, region);
+        cards.cull(device, queue, &self.meshes.cards, region);
+        glyphs.cull(device, queue, &self.meshes.glyphs, region);
+    }
+
+    fn upload(&mut self, Frame { scene, camera, inks, is_zooming, .. }: &Frame, pixel_ratio: f64) -> Patch {
+        let (patch, meshes) = (Patch::new(scene, camera, pixel_ratio, *is_zooming), &mut self.meshes);
+        for is_last_try in [false, true] {
+            if self.minimap_look.replace((**inks, pixel_ratio)) != self.minimap_look || self.atlas.picture.is_none() {
+                self.atlas.set_picture(minimap::paint(
+                    scene,
+                    &Minimap::new(camera.viewport, scene.bounds),
+                    inks,
+                    pixel_ratio,
+                ));
+            }
             patch.build(scene, &mut self.atlas, meshes);
+            if is_last_try || !self.atlas.has_overflowed {
+                break;
+            }
+            self.atlas.clear();
         }
         for (corner, bitmap) in self.atlas.unsent.drain(..) {
             write_texture(&self.queue, &self.bindings.atlas, corner, bitmap.size, &bitmap.pixels);
@@ -224,7 +271,7 @@ impl Renderer {
         blocks.upload(device, queue, &meshes.blocks);
         cards.upload(device, queue, &meshes.cards);
         glyphs.upload(device, queue, &meshes.glyphs);
-        self.is_emphasis_current = false;
+        (self.is_emphasis_current, self.culled_to) = (false, None);
         self.patches_made += 1;
         patch
     }

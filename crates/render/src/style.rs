@@ -17,12 +17,15 @@ impl Style {
     /// An emoji.
     pub const OWN_COLOUR: u32 = 1 << 9;
     pub const ROUND: u32 = 1 << 10;
-    /// Has a square behind its mark.
+    /// A card has a square behind its mark, and a frame's title a plate.
     pub const TILED: u32 = 1 << 11;
     /// Needs attention.
     pub const ALARM: u32 = 1 << 12;
-    /// Not the body of an asset: a part's outline, a handle or a badge.
+    /// Not the body of an asset: a frame, a handle or a badge.
     pub const OUTLINE: u32 = 1 << 13;
+    /// Anchored at a share of the minimap, or of its window, and not in the world.
+    pub const MINIMAP: u32 = 1 << 14;
+    pub const WINDOW: u32 = 1 << 15;
 
     pub fn new(ink: Ink) -> Self {
         Self(ink as u32)

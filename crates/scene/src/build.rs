@@ -1,173 +1,156 @@
-//! Joins a view and its layout into a scene.
+//! Gives an arranged view its words and colours.
 
-use std::collections::BTreeMap;
-
-use layout::{End, Path, Route};
-use model::{Asset, Direction, EdgeKind, Gap, Sides};
+use layout::{Diagram, Layout, Path};
+use model::{Asset, Direction, Kind, Sides, Status};
 
 use crate::{
-    Icon, Ink,
-    composer::Step,
-    label::{self, count},
-    lens::Lens,
+    CARD_WIDTH, Card, Icon, Ink, Scene, Shape, Summary,
+    composer::Arranged,
+    frames,
+    label::{self, count, counted},
+    lens::{Lens, status_look},
     outline::Outline,
-    scene::{CARD_WIDTH, Card, Edge, Part, Port, Scene, Segment, Shape, Summary},
+    overflow_id,
+    plan::{NONE, Plan, Subject},
     view::{Overflow, View},
 };
 
-/// A returning edge leaves and enters below the middle, so that a pair of opposite edges shows as two.
-const RETURN_OFFSET: i32 = 10;
-
-/// Smaller parts get no outline.
-const OUTLINED_PART: usize = 12;
-/// A part that starts this near the scene's top has, at most, its own lanes above it.
-const TOP_ROW: f64 = 100.0;
-
-pub fn scene(outline: &Outline, view: &View, step: &Step) -> Scene {
-    let shown: Vec<u32> = (0..).zip(&view.shown).filter(|(_, shown)| **shown).map(|(asset, _)| asset).collect();
-    let assets: Vec<&Asset> = shown.iter().map(|&at| &outline.answer.assets[at as usize].asset).collect();
+pub fn scene(
+    outline: &Outline,
+    Arranged { plan, routes, cycles }: Arranged,
+    diagram: &Diagram,
+    layout: &Layout,
+) -> Scene {
+    let shown: Vec<u32> = (0..outline.len() as u32).filter(|&at| plan.view.shown[at as usize]).collect();
+    let assets: Vec<&Asset> = shown.iter().map(|&at| outline.asset(at)).collect();
     let lens = Lens::for_assets(&assets);
-    let room = |asset: &Asset| Shape::of(asset.kind).label_room(lens.status_icon(asset).is_some());
-    let (places, leaves): (Vec<_>, Vec<_>) = assets.iter().map(|asset| asset.place_and_leaf()).unzip();
-    let labels =
-        label::shorten_all(&leaves.into_iter().zip(assets.iter().map(|asset| room(asset))).collect::<Vec<_>>());
+    let mut scene =
+        Scene { legend: lens.legend(&assets), segments: routes.segments, edges: routes.edges, ..Scene::default() };
+    let drawn_as = frames::add_groups(&mut scene, outline, &plan, diagram, layout);
+    add_cards(&mut scene, outline, &plan, lens, &drawn_as);
+    for (card, place) in scene.cards.iter_mut().zip(&layout.places) {
+        (card.column, card.y) = (place.column, place.y);
+        if let Shape::Group(group) = card.shape {
+            scene.groups[group as usize].bounds = card.rect();
+        }
+    }
 
-    let mut scene = Scene { legend: lens.legend(&assets), ..Scene::default() };
-    for (((&at, asset), label), place) in shown.iter().zip(&assets).zip(&labels).zip(&places) {
-        let (shape, hidden) = (Shape::of(asset.kind), outline.answer.assets[at as usize].hidden);
-        let place = label::keep_end(place, room(asset) * 1.2);
-        let card = Card {
-            shape,
-            width: shape.width(label, lens.status_icon(asset).is_some()),
-            tone: lens.tone(asset),
-            is_tinted: lens.tints(asset),
-            mark: Icon::for_asset(asset),
-            status: lens.status_icon(asset),
-            unshown: Sides::from_fn(|side| view.unshown(outline, at, side)),
-            has_unfetched: Sides::from_fn(|side| hidden.is_none_or(|hidden| hidden[side] > 0)),
-            is_uncertain: hidden.is_none(),
-            collapsible: view.opened[at as usize],
-            ..Card::default()
-        };
-        scene.push(card, [asset.id.as_str(), &asset.name, label, &place]);
+    let mut unshown: Vec<Sides<u32>> = vec![Sides::default(); outline.len()];
+    shown.iter().for_each(|&at| unshown[at as usize] = Sides::from_fn(|side| plan.view.unshown(outline, at, side)));
+    // An overflow card takes over the count from its hub's handle.
+    plan.view.overflows.iter().for_each(|overflow| unshown[overflow.hub as usize][overflow.direction] = 0);
+    for at in shown.iter().map(|&at| at as usize) {
+        let (card, hidden) = (&mut scene.cards[plan.block_of[at] as usize], outline.table.nodes[at].hidden);
+        card.unshown = Sides::from_fn(|side| card.unshown[side] + unshown[at][side]);
+        card.has_unfetched = Sides::from_fn(|side| hidden.is_none_or(|hidden| hidden[side] > 0));
+        card.is_uncertain |= hidden.is_none();
+        card.in_cycle |= cycles[at].is_some();
     }
-    for overflow in &view.overflows {
-        add_overflow(&mut scene, overflow, shown.partition_point(|&asset| asset < overflow.hub));
+    let loops = plan.edges.iter().filter(|edge| edge.0 == edge.1);
+    for card in loops.clone().map(|edge| plan.block_of[edge.0 as usize] as usize) {
+        let card = &mut scene.cards[card];
+        *(if matches!(card.shape, Shape::Group(_)) { &mut card.in_cycle } else { &mut card.feeds_itself }) = true;
     }
-    for (card, place) in scene.cards.iter_mut().zip(&step.layout.places) {
-        (card.column, card.y, card.in_cycle) = (place.column, place.y, place.cycle.is_some());
-    }
-    let is_trigger = |arrow: usize| {
-        view.edges.get(arrow).is_some_and(|&it| outline.answer.edges[it as usize].kind == EdgeKind::Trigger)
-    };
-    add_edges(&mut scene, step, is_trigger);
 
-    let cycles: foldhash::HashSet<u32> = step.layout.places.iter().filter_map(|place| place.cycle).collect();
-    scene.focus = outline.focus.map(|focus| shown.partition_point(|&asset| asset < focus) as u32);
+    let closed_groups = scene.groups.iter().filter(|group| group.is_closed).count();
+    let focus = outline.table.focus.map(|focus| outline.asset(focus));
+    scene.focus = outline.table.focus.map(|focus| plan.block_of[focus as usize]).filter(|&card| card != NONE);
     scene.summary = Summary {
-        assets: outline.answer.assets.len() as u32,
+        focus: focus.map(|it| (it.id.as_str().to_owned(), it.place_and_leaf().1.to_owned())),
+        assets: plan.view.asked_for,
         shown: shown.len() as u32,
-        edges: view.edges.len() as u32,
-        cycles: (cycles.len() + scene.cards.iter().filter(|card| card.feeds_itself).count()) as u32,
-        stubs: step.layout.routes.iter().filter(|route| route.path == Path::Stubs).count() as u32,
-        gaps: outline.answer.gaps.iter().map(ToString::to_string).collect(),
-        is_passing: outline.answer.gaps.iter().any(Gap::is_passing),
+        enclosed: (shown.len() + closed_groups + plan.view.overflows.len() - scene.cards.len()) as u32,
+        edges: plan.view.edges.len() as u32,
+        cycles: cycles.iter().flatten().max().map_or(0, |last| last + 1) + loops.count() as u32,
+        open_groups: plan.open.len() as u32,
+        closed_groups: closed_groups as u32,
+        stubs: layout.routes.iter().filter(|route| route.path == Path::Stubs).count() as u32,
+        unframed: layout.frames.iter().filter(|frame| frame.is_none()).count() as u32,
+        gaps: outline.table.gaps.iter().map(|gap| gap.text.clone()).collect(),
+        is_passing: outline.table.gaps.iter().any(|gap| gap.is_passing),
     };
+    frames::add_parts(&mut scene, diagram, layout);
+    frames::add_bundles(&mut scene, &plan, diagram, &drawn_as);
+    scene.card_of = plan.block_of;
     scene.index();
-    scene.parts = parts(&scene, step, &places);
     scene
 }
 
-/// The overflow card takes over the count from its hub's handle.
-fn add_overflow(scene: &mut Scene, overflow: &Overflow, hub: usize) {
-    let direction = overflow.direction;
-    scene.cards[hub].unshown[direction] = 0;
-    let id = format!("more:{}:{}", direction.as_str(), scene.id(hub as u32));
-    let label = format!("{} more {}", count(overflow.count), direction.as_str());
-    let (note, tone) = match overflow.failing {
-        0 => ("Click to show more".to_owned(), Ink::Grey),
-        failing => (format!("{} failing inside", count(failing)), Ink::Red),
-    };
-    let (shape, is_tinted) = (Shape::Overflow { hub: hub as u32, direction }, overflow.failing > 0);
-    let card = Card { shape, width: CARD_WIDTH, tone, is_tinted, mark: Icon::More, ..Card::default() };
-    scene.push(card, [&id, &label, &label, &note]);
-}
-
-fn add_edges(scene: &mut Scene, step: &Step, is_trigger: impl Fn(usize) -> bool) {
-    let Scene { cards, segments, edges, .. } = scene;
-    let at_card = |cards: &[Card], card: u32, returns: bool| {
-        (Port::Card, cards[card as usize].y + if returns { RETURN_OFFSET } else { 0 }, card)
-    };
-    let mut add = |column: i32, ends: [(Port, i32, u32); 2], returns: bool, is_trigger: bool| {
-        let (ports, ys, cards) = (ends.map(|end| end.0), ends.map(|end| end.1), ends.map(|end| end.2));
-        segments.push(Segment { column, ports, ys, cards, returns, is_trigger });
-        segments.len() as u32 - 1
-    };
-
-    // A lane's segments are numbered from its owner outward, so an edge uses the first so many of them.
-    let mut trunks = Vec::new();
-    for lane in &step.layout.lanes {
-        let (mut inner, mut first) = (at_card(cards, lane.owner, lane.returns), None);
-        for outward in 0..lane.ys.len() {
-            let at = if lane.end == End::Left { outward } else { lane.ys.len() - 1 - outward };
-            let (column, slot) = (lane.first_column + at as i32, (Port::Lane, lane.ys[at], lane.owner));
-            let (column, ends) =
-                if lane.end == End::Left { (column - 1, [inner, slot]) } else { (column, [slot, inner]) };
-            first = first.or(Some(add(column, ends, lane.returns, false)));
-            inner = (Port::Fork, slot.1, slot.2);
+/// `drawn_as` gives each of the plan's groups its position in the scene.
+fn add_cards(scene: &mut Scene, outline: &Outline, plan: &Plan, lens: Lens, drawn_as: &[u32]) {
+    let has_status = lens == Lens::Status;
+    let names = plan.subjects.iter().map(|subject| match *subject {
+        Subject::Asset(at) => {
+            (outline.asset(at).place_and_leaf().1, Shape::of(outline.asset(at).kind).label_room(has_status))
         }
-        trunks.extend(first);
-    }
-
-    for (arrow, (&(from, to), &Route { returns, path })) in step.arrows.iter().zip(&step.layout.routes).enumerate() {
-        let (left, right) = if returns { (to, from) } else { (from, to) };
-        let [first, last] = [left, right].map(|card| cards[card as usize].column);
-        let [start, end] = [left, right].map(|card| at_card(cards, card, returns));
-        let mut add = |column, ends| add(column, ends, returns, is_trigger(arrow));
-        let (own, trunk) = match path {
-            Path::Loop => {
-                cards[from as usize].feeds_itself = true;
-                continue;
-            }
-            Path::Direct => (add(first, [start, end]), 0..0),
-            Path::Stubs => {
-                let other = add(last - 1, [(Port::Loose, end.1, right), end]);
-                (add(first, [start, (Port::Loose, start.1, left)]), other..other + 1)
-            }
-            Path::Lane(at) => {
-                let (lane, trunk) = (&step.layout.lanes[at as usize], trunks[at as usize]);
-                let slot = |column: i32| (Port::Fork, lane.ys[(column - lane.first_column) as usize], lane.owner);
-                let own = if lane.end == End::Left {
-                    add(last - 1, [slot(last - 1), end])
-                } else {
-                    add(first, [start, slot(first + 1)])
+        Subject::Group(at) => (&*plan.groups.list[at as usize].title, Shape::Asset.label_room(has_status)),
+        Subject::Overflow(_) => ("", 0.0),
+    });
+    let names: Vec<_> = names.collect();
+    for ((subject, label), (_, room)) in plan.subjects.iter().zip(label::shorten_all(&names)).zip(&names) {
+        match *subject {
+            Subject::Asset(at) => {
+                let (asset, shape) = (outline.asset(at), Shape::of(outline.asset(at).kind));
+                let card = Card {
+                    shape,
+                    width: shape.width(&label, has_status),
+                    tone: lens.tone(asset),
+                    is_tinted: lens.tints(asset),
+                    mark: Icon::for_asset(asset),
+                    status: lens.status_icon(asset),
+                    collapsible: plan.view.opened[at as usize],
+                    ..Card::default()
                 };
-                (own, trunk..trunk + (last - first - 1) as u32)
+                scene.push(
+                    card,
+                    [asset.id.as_str(), &asset.name, &label, &label::keep_end(asset.place_and_leaf().0, room * 1.2)],
+                );
             }
-        };
-        edges.push(Edge { ends: Sides { upstream: from, downstream: to }, own, trunk });
+            Subject::Group(at) => {
+                let group = scene.groups[drawn_as[at as usize] as usize].clone();
+                let (tone, icon) = status_look(group.tally.status());
+                let (shape, is_tinted) = (Shape::Group(drawn_as[at as usize]), group.tally.status() >= Status::Skipped);
+                let status = has_status.then_some(icon);
+                let card =
+                    Card { shape, width: CARD_WIDTH, tone, is_tinted, mark: group.mark, status, ..Card::default() };
+                scene.push(card, [&group.id, &group.title, &label, &group.note]);
+            }
+            Subject::Overflow(at) => add_overflow(scene, outline, &plan.view, &plan.view.overflows[at as usize]),
+        }
     }
-    edges.sort_by_key(|edge| edge.ends[Direction::Upstream]);
 }
 
-/// Outlines for the larger connected parts, when there are several, each titled by its commonest parent.
-fn parts(scene: &Scene, step: &Step, places: &[&str]) -> Vec<Part> {
-    let mut cards: Vec<u32> = (0..places.len() as u32).collect();
-    let part_of = |card: &u32| step.layout.places[*card as usize].part;
-    cards.sort_by_key(part_of);
-    let parts = cards.chunk_by(|a, b| part_of(a) == part_of(b));
-    let outlined = parts.filter(|members| (OUTLINED_PART..places.len()).contains(&members.len())).map(|members| {
-        let mut parents = BTreeMap::<&str, usize>::new();
-        members.iter().for_each(|&card| *parents.entry(places[card as usize]).or_default() += 1);
-        let title = match parents.into_iter().max_by_key(|&(_, members)| members) {
-            Some((parent, most)) if !parent.is_empty() && most * 2 > members.len() => {
-                format!("{parent} · {}", count(members.len() as u32))
-            }
-            _ => format!("{} connected assets", count(members.len() as u32)),
-        };
-        let bounds = members.iter().map(|&card| scene.cards[card as usize].rect()).reduce(|a, b| a.union(b));
-        let bounds = bounds.unwrap_or_default();
-        Part { title, is_topmost: bounds.min[1] < scene.bounds.min[1] + TOP_ROW, bounds }
-    });
-    outlined.collect()
+fn add_overflow(scene: &mut Scene, outline: &Outline, view: &View, overflow: &Overflow) {
+    let Overflow { hub, direction, failing, .. } = *overflow;
+    let label = [&*count(overflow.count), " more ", direction.as_str()].concat();
+    let (note, tone) = if failing > 0 {
+        (count(failing) + " failing inside", Ink::Red)
+    } else {
+        (kinds(outline, view, hub, direction), Ink::Grey)
+    };
+    let card = Card {
+        shape: Shape::Overflow(direction),
+        width: CARD_WIDTH,
+        tone,
+        is_tinted: failing > 0,
+        mark: Icon::More,
+        ..Card::default()
+    };
+    scene.push(card, [&overflow_id(outline.asset(hub).id.as_str(), direction), &label, &label, &note]);
+}
+
+/// The commonest kind in a fold, and the rest.
+fn kinds(outline: &Outline, view: &View, hub: u32, direction: Direction) -> String {
+    let mut counts = [0; Kind::ALL.len()];
+    let folded = outline.neighbours[direction][hub].iter().filter(|&&it| !view.shown[it as usize]);
+    folded.for_each(|&it| counts[outline.asset(it).kind as usize] += 1);
+    let named = |kind: Kind| counted(counts[kind as usize], kind.as_str());
+    let first = Kind::ALL.into_iter().max_by_key(|&kind| counts[kind as usize]).unwrap_or_default();
+    let others: Vec<Kind> = Kind::ALL.into_iter().filter(|&kind| kind != first && counts[kind as usize] > 0).collect();
+    match (outline.unfetched(hub, direction), &others[..]) {
+        (0, []) => named(first),
+        (0, &[second]) => named(first) + ", " + &named(second),
+        (0, _) => named(first) + ", " + &counted(others.iter().map(|&kind| counts[kind as usize]).sum(), "other"),
+        (unfetched, _) => count(unfetched) + " of them not loaded",
+    }
 }

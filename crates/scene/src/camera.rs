@@ -28,6 +28,11 @@ impl Rect {
         Self::new(centre - size / 2.0, centre + size / 2.0)
     }
 
+    /// The least that holds all the points.
+    pub fn spanning(points: &[DVec2]) -> Self {
+        points.iter().map(|&point| Self::new(point, point)).reduce(Self::union).unwrap_or_default()
+    }
+
     pub fn centre(self) -> DVec2 {
         DVec2::from(self.min).midpoint(self.max.into())
     }
@@ -52,6 +57,10 @@ impl Rect {
 
     pub fn distance(self, point: DVec2) -> f64 {
         self.nearest(point).distance(point)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        (0..2).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
     }
 
     pub fn contains(self, point: DVec2) -> bool {
@@ -92,6 +101,10 @@ impl Camera {
 
     pub fn region(&self) -> Rect {
         Rect::around(self.centre, self.viewport / self.scale())
+    }
+
+    pub fn sees(&self, bounds: Rect) -> bool {
+        [bounds.min, bounds.max].iter().all(|&corner| self.region().contains(corner.into()))
     }
 
     /// Moves the picture by so many CSS pixels.

@@ -43,6 +43,10 @@ pub enum Icon {
     Close,
     Target,
     Logo,
+    Folder,
+    Person,
+    Tag,
+    Tidy,
 }
 
 impl Icon {
@@ -133,6 +137,10 @@ impl Icon {
             Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9M10.3 10.3l3.4 3.4",
             Self::Close => "M4 4l8 8M12 4l-8 8",
             Self::Target => "M8 3.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9M8 1.5V5M8 11v3.5M1.5 8H5M11 8h3.5",
+            Self::Folder => "M2 12.5v-9h4l1.5 2H14v7z",
+            Self::Person => "M8 2.5a2.6 2.6 0 1 0 0 5.2a2.6 2.6 0 1 0 0-5.2M3 13.5c0-4.6 10-4.6 10 0",
+            Self::Tag => "M2.5 2.5h5l6.3 6.3l-5 5l-6.3-6.3zM5.5 5.4v.1",
+            Self::Tidy => "M2 6.5h4v3H2zM10 2.5h4v3h-4zM10 10.5h4v3h-4zM6 8h2M10 4H8v8h2",
             Self::Logo => "M2 3.5c5 0 4 4.5 8 4.5h4M2 8h8M2 12.5c5 0 4-4.5 8-4.5",
         }
     }

@@ -133,6 +133,11 @@ pub fn count(number: u32) -> String {
     if number < 1_000 { number.to_string() } else { format!("{},{:03}", count(number / 1_000), number % 1_000) }
 }
 
+/// `1 asset`, `4,071 assets`.
+pub fn counted(number: u32, noun: &str) -> String {
+    [&*count(number), " ", noun, if number == 1 { "" } else { "s" }].concat()
+}
+
 /// `+7`, `+12k`: short enough for a handle.
 pub(crate) fn brief_count(number: u32) -> String {
     if number < 10_000 { format!("+{number}") } else { format!("+{}k", number / 1_000) }

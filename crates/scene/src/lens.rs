@@ -1,7 +1,5 @@
 //! What colour means in a view. One lens at a time: status where there is any evidence, and otherwise type.
 
-use std::collections::BTreeMap;
-
 use model::{Asset, Kind, Status};
 use serde::{Deserialize, Serialize};
 
@@ -86,15 +84,17 @@ impl Lens {
     }
 
     pub fn legend(self, assets: &[&Asset]) -> Vec<LegendEntry> {
-        let mut classes = BTreeMap::new();
-        assets.iter().for_each(|asset| classes.entry(self.class(asset)).or_insert((self.status_icon(asset), 0)).1 += 1);
-        let entry = |((ink, meaning), (icon, count)): ((Ink, &str), _)| LegendEntry {
-            meaning: meaning.into(),
-            ink,
-            icon,
-            count,
-        };
-        classes.into_iter().map(entry).collect()
+        let mut entries = Vec::<LegendEntry>::new();
+        for asset in assets {
+            let (ink, meaning) = self.class(asset);
+            let at = entries.partition_point(|entry| (entry.ink, &*entry.meaning) < (ink, meaning));
+            match entries.get_mut(at).filter(|entry| entry.meaning == meaning) {
+                Some(entry) => entry.count += 1,
+                None => entries
+                    .insert(at, LegendEntry { meaning: meaning.into(), ink, icon: self.status_icon(asset), count: 1 }),
+            }
+        }
+        entries
     }
 
     fn class(self, asset: &Asset) -> (Ink, &'static str) {

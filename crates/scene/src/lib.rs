@@ -1,26 +1,42 @@
 //! From an answer and a view's state to something drawable. Knows nothing of wgpu or the DOM.
 //!
-//! In the worker, a [`Composer`] folds the answer, lays it out and builds a [`Scene`]. On the main thread the scene is
-//! only read: through a [`Camera`], by picking, by tracing, and by asking what is [`Visible`].
+//! In the worker, a [`Composer`] folds and groups the answer, lays it out and builds a [`Scene`]. On the main thread
+//! the scene is only read: through a [`Camera`], by picking, by tracing, and by asking what is [`Visible`].
 
 mod build;
 mod camera;
+mod card;
 mod composer;
+pub mod controls;
+mod folded;
+mod frames;
+mod grouping;
 mod icon;
 pub mod label;
 mod lens;
+mod minimap;
 mod outline;
+mod plan;
+mod routes;
 mod scene;
+mod segment;
 mod state;
 mod trace;
+mod transition;
+mod trunks;
 mod view;
 mod visible;
 
 pub use camera::{Camera, Rect};
-pub use composer::Composer;
+pub use card::{CARD_WIDTH, Card, Group, Handle, Shape, Tally};
+pub use composer::{Arranged, Composer};
+pub use folded::{FoldQuery, FoldReport};
 pub use icon::Icon;
 pub use lens::{Ink, LegendEntry, status_look};
-pub use scene::{CARD_WIDTH, Card, Handle, Hit, Part, Port, Scene, Segment, Shape, Summary};
-pub use state::{Action, Verb, ViewState};
+pub use minimap::Minimap;
+pub use scene::{Hit, Scene, Summary, overflow_id, overflow_side};
+pub use segment::{Bundle, Port, Segment, Stroke, Tip};
+pub use state::{ALL_GROUPS, Action, Grouping, ViewState};
 pub use trace::Emphasis;
-pub use visible::{Detail, Group, Visible};
+pub use view::PAGE;
+pub use visible::{Detail, Merged, Visible};

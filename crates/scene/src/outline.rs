@@ -1,71 +1,103 @@
 //! An answer indexed for walking.
 
-use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
-use model::{Answer, Direction, Sides, Status};
+use layout::Adjacency;
+use model::{Asset, Direction, Kind, Sides, Status, Table};
 
 /// Assets go by their position in the answer.
 pub struct Outline {
-    pub answer: Answer,
-    pub focus: Option<u32>,
-    /// The ends of each of the answer's edges.
-    pub ends: Vec<(u32, u32)>,
-    /// Without self-loops, and in the order in which they come out of a fold.
-    pub neighbours: Sides<Vec<Vec<u32>>>,
+    pub table: Table,
+    /// What the layout knows each asset by, from one answer to the next.
+    pub keys: Vec<u64>,
+    /// Without self-loops.
+    pub neighbours: Sides<Adjacency>,
+    /// Each direct edge, by position, with each job that reads its source and writes its target.
+    pub explained: Vec<(u32, u32)>,
+}
+
+pub fn key_of(id: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(id)
 }
 
 impl Outline {
-    pub fn new(mut answer: Answer) -> Self {
-        answer.assets.sort_by(|a, b| a.asset.id.cmp(&b.asset.id));
-        let positions: HashMap<&str, u32> = answer.assets.iter().map(|node| node.asset.id.as_str()).zip(0..).collect();
-        let mut ends = Vec::with_capacity(answer.edges.len());
-        answer.edges.retain(|edge| {
-            let found = positions.get(edge.from.as_str()).zip(positions.get(edge.to.as_str()));
-            ends.extend(found.map(|(&from, &to)| (from, to)));
-            found.is_some()
-        });
-        let focus = answer.focus.as_ref().and_then(|id| positions.get(id.as_str()).copied());
-        let mut neighbours = Sides::from_fn(|_| vec![Vec::new(); answer.assets.len()]);
-        for &(from, to) in ends.iter().filter(|(from, to)| from != to) {
-            neighbours.upstream[to as usize].push(from);
-            neighbours.downstream[from as usize].push(to);
+    pub fn new(table: Table) -> Self {
+        let ends: Vec<_> = table.edges.iter().map(|edge| (edge.0, edge.1)).filter(|(from, to)| from != to).collect();
+        let neighbours = Sides {
+            upstream: Adjacency::new(table.nodes.len(), ends.iter().map(|&(from, to)| (to, from))),
+            downstream: Adjacency::new(table.nodes.len(), ends.iter().copied()),
+        };
+        let is_job: Vec<bool> = table.nodes.iter().map(|node| node.asset.kind == Kind::Job).collect();
+        let mut explained = Vec::new();
+        for (&(from, to, _), edge) in
+            table.edges.iter().zip(0..).filter(|(edge, _)| !is_job[edge.0 as usize] && !is_job[edge.1 as usize])
+        {
+            let (mut few, mut many) = (&neighbours.downstream[from], &neighbours.upstream[to]);
+            if few.len() > many.len() {
+                (few, many) = (many, few);
+            }
+            let jobs = few.iter().filter(|&&it| is_job[it as usize] && many.binary_search(&it).is_ok());
+            explained.extend(jobs.map(|&job| (edge, job)));
         }
-        drop(positions);
-        let mut outline = Self { answer, focus, ends, neighbours };
-        Direction::BOTH.into_iter().for_each(|direction| outline.rank(direction));
-        outline
+        let keys = table.nodes.iter().map(|node| key_of(node.asset.id.as_str())).collect();
+        Self { table, keys, neighbours, explained }
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.nodes.len()
+    }
+
+    pub fn asset(&self, at: u32) -> &Asset {
+        &self.table.nodes[at as usize].asset
     }
 
     pub fn position(&self, id: &str) -> Option<u32> {
-        self.answer.assets.binary_search_by(|node| node.asset.id.as_str().cmp(id)).ok().map(|at| at as u32)
+        self.table.nodes.binary_search_by(|node| node.asset.id.as_str().cmp(id)).ok().map(|at| at as u32)
     }
 
     pub fn is_failing(&self, asset: u32) -> bool {
-        self.answer.assets[asset as usize].asset.status == Status::Failing
+        self.asset(asset).status == Status::Failing
+    }
+
+    /// Its neighbours outside the answer.
+    pub fn unfetched(&self, asset: u32, side: Direction) -> u32 {
+        self.table.nodes[asset as usize].hidden.map_or(0, |hidden| hidden[side])
     }
 
     /// Counts neighbours outside the answer too.
     pub fn degree(&self, asset: u32) -> usize {
-        let hidden = self.answer.assets[asset as usize].hidden.unwrap_or_default();
-        Direction::BOTH.iter().map(|&side| self.neighbours[side][asset as usize].len() + hidden[side] as usize).sum()
+        Direction::BOTH
+            .iter()
+            .map(|&side| self.neighbours[side][asset].len() + self.unfetched(asset, side) as usize)
+            .sum()
     }
 
-    /// Failing assets first, then those on the way to one, then the best connected. Nothing that an expansion fetches
-    /// counts, or a link would replay differently from the clicks that made it.
-    fn rank(&mut self, direction: Direction) {
-        let is_selected = |asset: &u32| self.answer.assets[*asset as usize].hops.is_some();
-        let all = 0..self.answer.assets.len() as u32;
-        let mut pending: Vec<u32> = all.clone().filter(|asset| self.is_failing(*asset) && is_selected(asset)).collect();
-        let mut leads_to_failure = vec![false; all.len()];
-        while let Some(asset) = pending.pop() {
-            let before = self.neighbours[direction.opposite()][asset as usize].iter().copied().filter(is_selected);
-            pending.extend(before.filter(|&other| !std::mem::replace(&mut leads_to_failure[other as usize], true)));
+    /// What the selector picked, or what lies within `depth` of the focus.
+    pub fn selected(&self, depth: Sides<u32>) -> Vec<bool> {
+        let Some(focus) = self.table.focus else {
+            return self.table.nodes.iter().map(|node| node.hops.is_some()).collect();
+        };
+        let mut selected = vec![false; self.len()];
+        for side in Direction::BOTH {
+            self.walk(focus, depth[side], &mut selected, &mut |asset, next| next.extend(&self.neighbours[side][asset]));
         }
-        let rank = |it: u32| Reverse((self.is_failing(it), leads_to_failure[it as usize], self.degree(it)));
-        let ranks: Vec<_> = all.map(rank).collect();
-        for list in &mut self.neighbours[direction] {
-            list.sort_unstable_by_key(|&asset| (ranks[asset as usize], asset));
+        selected
+    }
+
+    /// Marks what is so many hops from `start` at most. `step` lists where one can go from an asset.
+    pub fn walk(&self, start: u32, hops: u32, marks: &mut [bool], step: &mut dyn FnMut(u32, &mut Vec<u32>)) {
+        let (mut seen, mut level) = (vec![false; self.len()], vec![start]);
+        for left in (0..=hops).rev() {
+            level.retain(|&asset| !std::mem::replace(&mut seen[asset as usize], true));
+            if level.is_empty() {
+                break;
+            }
+            for asset in std::mem::take(&mut level) {
+                marks[asset as usize] = true;
+                if left > 0 {
+                    step(asset, &mut level);
+                }
+            }
         }
     }
 }

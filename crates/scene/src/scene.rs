@@ -1,215 +1,79 @@
 //! What the worker hands to the main thread: flat arrays in world coordinates, which are CSS pixels at zoom 1.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use glam::{DVec2, dvec2};
-use layout::COLUMN_PITCH;
-use model::{Direction, Kind, Sides};
+use layout::{Adjacency, COLUMN_PITCH, Sorter};
+use model::{Direction, Sides};
 use serde::{Deserialize, Serialize};
 
-use crate::{Icon, Ink, LegendEntry, Rect, label};
+use crate::{Bundle, Card, Detail, Group, LegendEntry, Rect, Segment, Shape, card::column_x, segment::Edge};
 
-pub const CARD_WIDTH: i32 = 220;
+/// A segment up to this tall is found by its top. Taller ones are few, and each is looked at.
+pub(crate) const SHORT_SEGMENT: i32 = 1_500;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
     pub cards: Vec<Card>,
     pub segments: Vec<Segment>,
-    pub parts: Vec<Part>,
+    /// Each after its parent.
+    pub groups: Vec<Group>,
+    pub bundles: Vec<Bundle>,
+    /// The focus's card, or that of the closed group that holds it.
     pub focus: Option<u32>,
     pub bounds: Rect,
     pub legend: Vec<LegendEntry>,
     pub summary: Summary,
-    /// How far the card that must hold still has moved in the world since the last scene, if both have it.
-    pub anchor_shift: Option<[i32; 2]>,
-    /// Sorted by their upstream end.
     pub(crate) edges: Vec<Edge>,
-    pub(crate) edges_by_target: Vec<u32>,
-    /// By column, and then from top to bottom.
+    /// The card that shows each node.
+    pub(crate) card_of: Vec<u32>,
+    /// Each node's edges. Made when a path is first traced.
+    #[serde(skip)]
+    pub(crate) incident: OnceCell<Sides<Adjacency>>,
+    /// By column, and then from top to bottom. In each gutter the short segments come before the tall ones.
     pub(crate) cards_by_place: Vec<u32>,
-    pub(crate) segments_by_column: Vec<u32>,
+    pub(crate) segments_by_place: Vec<u32>,
     /// Each card's id, name, label and place, end to end: one allocation, however many cards.
     pub(crate) text: String,
     pub(crate) text_ends: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Card {
-    pub column: i32,
-    /// Of its centre.
-    pub y: i32,
-    pub width: i32,
-    pub shape: Shape,
-    /// Its colour under the lens, and whether it shows that colour up close too.
-    pub tone: Ink,
-    pub is_tinted: bool,
-    pub mark: Icon,
-    pub status: Option<Icon>,
-    /// Neighbours without a card, and whether the answer lacks any of them.
-    pub unshown: Sides<u32>,
-    pub has_unfetched: Sides<bool>,
-    /// Its neighbours are not known, which must not look like having none.
-    pub is_uncertain: bool,
-    pub collapsible: Sides<bool>,
-    pub in_cycle: bool,
-    pub feeds_itself: bool,
-    /// From where it is to where its move starts.
-    pub travel: [i32; 2],
-    pub is_new: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Shape {
-    #[default]
-    Asset,
-    Pill,
-    /// Stands for the folded neighbours on one side of a hub.
-    Overflow {
-        hub: u32,
-        direction: Direction,
-    },
-}
-
-/// A line across the gutter to the right of `column`. Arrays hold its left end and then its right.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Segment {
-    pub column: i32,
-    pub ports: [Port; 2],
-    pub ys: [i32; 2],
-    /// The card at each end, or the one whose lane it is.
-    pub cards: [u32; 2],
-    pub returns: bool,
-    pub is_trigger: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Port {
-    Card,
-    /// The segment includes the lane's level run through the column at this end.
-    Lane,
-    /// It meets a lane whose run belongs to another segment, so that no run is drawn twice.
-    Fork,
-    /// The free end of a stub.
-    Loose,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Edge {
-    pub ends: Sides<u32>,
-    /// The segment that it alone uses, and those that it may share.
-    pub own: u32,
-    pub trunk: Range<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    pub title: String,
-    /// No other part lies above it.
-    pub is_topmost: bool,
-    pub bounds: Rect,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
-    /// In the answer, and with a card.
+    /// The focus's id and label.
+    pub focus: Option<(String, String)>,
+    /// Asked for; shown; and, of those, within closed groups.
     pub assets: u32,
     pub shown: u32,
+    pub enclosed: u32,
     pub edges: u32,
     pub cycles: u32,
+    pub open_groups: u32,
+    pub closed_groups: u32,
+    /// What the layout had no room for: edges that are drawn at their ends only, and groups without a frame.
     pub stubs: u32,
+    pub unframed: u32,
     pub gaps: Vec<String>,
     /// Asking again may close one of the gaps.
     pub is_passing: bool,
 }
 
-/// The button on one side of a card: it asks again if it says "?", expands if it has a count, and else collapses.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Handle {
-    pub rect: Rect,
-    pub count: Option<String>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Hit {
-    pub card: u32,
-    pub handle: Option<Direction>,
+pub enum Hit {
+    Card(u32),
+    Handle(u32, Direction),
+    /// Of an overflow card.
+    SearchButton(u32),
+    /// Of an open group.
+    Header(u32),
 }
 
-impl Shape {
-    /// Left of the text, for the mark; and right of it, with and without a status icon.
-    const INSETS: [[f32; 3]; 2] = [[43.0, 28.0, 10.0], [28.0, 27.0, 12.0]];
-
-    pub fn of(kind: Kind) -> Self {
-        if kind == Kind::Job { Self::Pill } else { Self::Asset }
-    }
-
-    pub fn height(self) -> i32 {
-        if self == Self::Pill { 28 } else { 44 }
-    }
-
-    /// The space left and right of the text.
-    pub fn insets(self, has_status: bool) -> [f32; 2] {
-        let [left, with_status, without] = Self::INSETS[usize::from(self == Self::Pill)];
-        [left, if has_status { with_status } else { without }]
-    }
-
-    pub(crate) fn label_room(self, has_status: bool) -> f32 {
-        CARD_WIDTH as f32 - self.insets(has_status).iter().sum::<f32>()
-    }
-
-    /// A pill is as wide as its label needs.
-    pub(crate) fn width(self, text: &str, has_status: bool) -> i32 {
-        let spare = if self == Self::Pill { self.label_room(has_status) - label::width(text) } else { 0.0 };
-        CARD_WIDTH - spare.max(0.0) as i32 / 2 * 2
-    }
-}
-
-impl Card {
-    pub fn centre(&self) -> DVec2 {
-        dvec2(column_x(self.column), self.y.into())
-    }
-
-    pub fn rect(&self) -> Rect {
-        Rect::around(self.centre(), dvec2(self.width.into(), self.shape.height().into()))
-    }
-
-    pub fn handles(&self) -> impl Iterator<Item = Handle> {
-        Direction::BOTH.into_iter().filter_map(|direction| self.handle(direction))
-    }
-
-    pub fn handle(&self, direction: Direction) -> Option<Handle> {
-        const HEIGHT: f64 = 18.0;
-        const OVERLAP: f64 = 5.0;
-        let count = (self.unshown[direction] > 0).then(|| label::brief_count(self.unshown[direction]));
-        let count = if self.is_uncertain { Some("?".to_owned()) } else { count };
-        let width = count.as_ref().map_or(HEIGHT, |count| 11.0 + 6.5 * count.len() as f64);
-        let outward = if direction == Direction::Upstream { -1.0 } else { 1.0 };
-        let centre = self.centre() + dvec2(outward * ((f64::from(self.width) + width) / 2.0 - OVERLAP), 0.0);
-        (count.is_some() || self.collapsible[direction])
-            .then(|| Handle { rect: Rect::around(centre, dvec2(width, HEIGHT)), count })
-    }
-}
-
-impl Segment {
-    /// Where it starts, where its level run ends and it may bend, where it is level again, and where it ends.
-    pub fn xs(&self, scene: &Scene) -> [f64; 4] {
-        let half = f64::from(CARD_WIDTH) / 2.0;
-        let [left, right] = [self.column, self.column + 1].map(column_x);
-        let rect = |end: usize| scene.cards[self.cards[end] as usize].rect();
-        let middle = (left + right) / 2.0;
-        let (start, bend) = match self.ports[0] {
-            Port::Card => (rect(0).max[0], left + half),
-            Port::Lane => (left - half, left + half),
-            Port::Fork => (left + half, left + half),
-            Port::Loose => (middle + 12.0, middle + 12.0),
-        };
-        let (level, end) = match self.ports[1] {
-            Port::Card => (right - half, rect(1).min[0]),
-            Port::Lane => (right - half, right + half),
-            Port::Fork => (right - half, right - half),
-            Port::Loose => (middle - 12.0, middle - 12.0),
-        };
-        [start, bend, level, end]
+impl Hit {
+    pub fn card(self) -> Option<u32> {
+        match self {
+            Self::Card(card) | Self::Handle(card, _) | Self::SearchButton(card) => Some(card),
+            Self::Header(_) => None,
+        }
     }
 }
 
@@ -234,39 +98,60 @@ impl Scene {
 
     /// By id, or else by a name or a last part that only one card has. Linear.
     pub fn find(&self, asset: &str) -> Option<u32> {
-        let only = |is: &dyn Fn(u32) -> bool| {
-            let mut found = (0..self.cards.len() as u32).filter(|&card| is(card));
-            found.next().filter(|_| found.next().is_none())
-        };
-        only(&|card| self.id(card) == asset)
-            .or_else(|| only(&|card| self.name(card) == asset))
-            .or_else(|| only(&|card| model::split_name(self.name(card)).1 == asset))
+        only(self.cards.len(), &|card| self.id(card) == asset)
+            .or_else(|| only(self.cards.len(), &|card| self.name(card) == asset))
+            .or_else(|| only(self.cards.len(), &|card| model::split_name(self.name(card)).1 == asset))
     }
 
-    /// What is at a point, or else the nearest card within `tolerance` of it. Logarithmic.
-    pub fn pick(&self, point: DVec2, tolerance: DVec2, with_handles: bool) -> Option<Hit> {
+    /// By id, or else by a title that only one has.
+    pub fn find_group(&self, name: &str) -> Option<&Group> {
+        let group = |at: u32| Some(&self.groups[at as usize]).filter(|group| !group.is_part());
+        let found = only(self.groups.len(), &|at| group(at).is_some_and(|it| it.id == name));
+        group(found.or_else(|| only(self.groups.len(), &|at| group(at).is_some_and(|it| it.title == name)))?)
+    }
+
+    /// What is at a point, seen at `scale`. A card too small to hit may be missed by a little.
+    pub fn pick(&self, point: DVec2, scale: DVec2) -> Option<Hit> {
+        const TOLERANCE: f64 = 3.0;
+        const LEAST_HEADER: f64 = 16.0;
+        let is_close = Detail::at(scale.y) == Detail::Cards;
+        let tolerance = if is_close { 0.0 } else { TOLERANCE } / scale;
         let near = self.cards_within(Rect::around(point, tolerance * 2.0 + dvec2(f64::from(COLUMN_PITCH), 0.0)));
-        let card = near.min_by(|&a, &b| {
-            let [a, b] = [a, b].map(|card| self.cards[card as usize].rect().distance(point));
-            a.total_cmp(&b)
-        })?;
-        let found = &self.cards[card as usize];
-        let is_hit =
-            |side: &Direction| found.handle(*side).is_some_and(|it| it.rect.grown(DVec2::splat(3.0)).contains(point));
-        let handle = Direction::BOTH.into_iter().find(is_hit).filter(|_| with_handles);
-        (handle.is_some() || found.rect().grown(tolerance).contains(point)).then_some(Hit { card, handle })
+        let distance = |card: u32| self.cards[card as usize].rect().distance(point);
+        let on_a_card = near.min_by(|&a, &b| distance(a).total_cmp(&distance(b))).and_then(|at| {
+            let (card, is_hit) =
+                (&self.cards[at as usize], |rect: Rect| is_close && rect.grown(DVec2::splat(3.0)).contains(point));
+            match Direction::BOTH.into_iter().find(|&side| card.handle(side).is_some_and(|it| is_hit(it.rect))) {
+                Some(side) => Some(Hit::Handle(at, side)),
+                None if card.search_button().is_some_and(is_hit) => Some(Hit::SearchButton(at)),
+                None => card.rect().grown(tolerance).contains(point).then_some(Hit::Card(at)),
+            }
+        });
+        let is_on_header = |group: &Group| {
+            let bottom = group.header().max[1].max(group.bounds.min[1] + LEAST_HEADER / scale.y);
+            group.bounds.contains(point) && point.y <= bottom && !group.is_closed && !group.is_part()
+        };
+        on_a_card.or_else(|| self.groups.iter().position(is_on_header).map(|at| Hit::Header(at as u32)))
     }
 
     /// Those whose column and row a region touches.
     pub(crate) fn cards_within(&self, region: Rect) -> impl Iterator<Item = u32> {
         let place = |card: &u32| (self.cards[*card as usize].column, self.cards[*card as usize].y);
-        let half = f64::from(Shape::Asset.height()) / 2.0;
+        let half = f64::from(Shape::GROUP_HEIGHT) / 2.0;
         let (top, bottom) = ((region.min[1] - half).floor() as i32, (region.max[1] + half).ceil() as i32);
         let columns = self.columns_within(region);
         columns.flat_map(move |column| {
             let first = self.cards_by_place.partition_point(|card| place(card) < (column, top));
             self.cards_by_place[first..].iter().copied().take_while(move |card| place(card) <= (column, bottom))
         })
+    }
+
+    /// Those of a gutter whose top lies between two heights, of the short ones or of the tall.
+    pub(crate) fn segments_from(&self, column: i32, is_tall: bool, tops: Range<i32>) -> &[u32] {
+        let first = |top: i32| {
+            self.segments_by_place.partition_point(|&it| place_of(&self.segments[it as usize]) < (column, is_tall, top))
+        };
+        &self.segments_by_place[first(tops.start)..first(tops.end)]
     }
 
     pub(crate) fn columns_within(&self, region: Rect) -> Range<i32> {
@@ -282,19 +167,25 @@ impl Scene {
         }
     }
 
-    /// Makes the orders that picking, culling and tracing search in.
+    /// Makes the orders that picking and culling search in.
     pub(crate) fn index(&mut self) {
-        fn sorted<T, K: Ord>(items: &[T], key: impl Fn(&T) -> K) -> Vec<u32> {
-            let mut keyed: Vec<(K, u32)> = items.iter().map(key).zip(0..).collect();
-            keyed.sort_unstable();
-            keyed.into_iter().map(|(_, at)| at).collect()
+        fn by_place(places: &[(i32, bool, i32)]) -> Vec<u32> {
+            let lists = places.iter().map(|place| place.0 * 2 + i32::from(place.1));
+            let (first, last) = (lists.clone().min().unwrap_or(0), lists.clone().max().unwrap_or(0));
+            let count = (last - first + 1) as u32;
+            let (mut lists, mut sorter) =
+                (Adjacency::new(count as usize, lists.map(|list| (list - first) as u32).zip(0..)), Sorter::default());
+            (0..count).for_each(|list| sorter.sort(lists.get_mut(list), |at| places[at as usize].2.into()));
+            lists.joined(0..count).to_vec()
         }
-        self.cards_by_place = sorted(&self.cards, |card| (card.column, card.y));
-        self.segments_by_column = sorted(&self.segments, |segment| segment.column);
-        self.edges_by_target = sorted(&self.edges, |edge| edge.ends.downstream);
-        let lanes =
-            self.segments.iter().map(|it| Rect::around(dvec2(column_x(it.column), it.ys[0].into()), DVec2::ZERO));
-        self.bounds = self.cards.iter().map(Card::rect).chain(lanes).reduce(Rect::union).unwrap_or_default();
+        self.cards_by_place = by_place(&self.cards.iter().map(|card| (card.column, false, card.y)).collect::<Vec<_>>());
+        self.segments_by_place = by_place(&self.segments.iter().map(place_of).collect::<Vec<_>>());
+        let lanes = self.segments.iter().filter(|it| it.tips[1].port == crate::Port::Lane).map(|it| {
+            let column = it.column + i32::from(it.tips[1].x > 0);
+            Rect::around(dvec2(column_x(column), it.tips[1].y.into()), DVec2::ZERO)
+        });
+        let rects = self.cards.iter().map(Card::rect).chain(lanes).chain(self.groups.iter().map(|group| group.bounds));
+        self.bounds = rects.reduce(Rect::union).unwrap_or_default();
     }
 
     fn text(&self, card: u32, which: usize) -> &str {
@@ -303,6 +194,23 @@ impl Scene {
     }
 }
 
-fn column_x(column: i32) -> f64 {
-    f64::from(column) * f64::from(COLUMN_PITCH)
+fn place_of(segment: &Segment) -> (i32, bool, i32) {
+    let [top, bottom] = segment.heights();
+    (segment.column, bottom - top > SHORT_SEGMENT, top)
+}
+
+fn only(count: usize, is: &dyn Fn(u32) -> bool) -> Option<u32> {
+    let mut found = (0..count as u32).filter(|&at| is(at));
+    found.next().filter(|_| found.next().is_none())
+}
+
+/// The id of the overflow card on one side of a hub.
+pub fn overflow_id(hub: &str, direction: Direction) -> String {
+    ["more:", direction.as_str(), ":", hub].concat()
+}
+
+/// The hub and the side that an overflow card's id names.
+pub fn overflow_side(id: &str) -> Option<(&str, Direction)> {
+    let (side, hub) = id.strip_prefix("more:")?.split_once(':')?;
+    Some((hub, Direction::BOTH.into_iter().find(|direction| direction.as_str() == side)?))
 }

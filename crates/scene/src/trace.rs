@@ -1,14 +1,18 @@
 //! Lights the whole path through a card: all that feeds it, and all that it feeds.
+//!
+//! It follows assets and not cards, so a closed group passes the light on only where its members do.
 
-use model::Direction;
+use layout::Adjacency;
+use model::{Direction, Sides};
 
-use crate::{Scene, scene::Edge};
+use crate::{Scene, Segment};
 
-/// One byte of flags for each card and segment. The flags are mirrored in `common.wgsl`.
+/// One byte of flags for each card, segment and bundle. The flags are mirrored in `common.wgsl`.
 #[derive(Default)]
 pub struct Emphasis {
     pub cards: Vec<u8>,
     pub segments: Vec<u8>,
+    pub bundles: Vec<u8>,
     /// Whether what is not lit should recede. Hovering alone dims nothing, or the picture would flicker under the mouse.
     pub dims_the_rest: bool,
 }
@@ -20,27 +24,30 @@ impl Emphasis {
 
     /// Linear in the scene, however many edges share a lane.
     pub fn new(scene: &Scene, hovered: Option<u32>, selected: Option<u32>) -> Self {
-        let (cards, segments) = (vec![0; scene.cards.len()], vec![0; scene.segments.len()]);
-        let mut emphasis = Self { cards, segments, dims_the_rest: selected.is_some() };
+        let [cards, segments, bundles] =
+            [scene.cards.len(), scene.segments.len(), scene.bundles.len()].map(|count| vec![0; count]);
+        let mut emphasis = Self { cards, segments, bundles, dims_the_rest: selected.is_some() };
         // With a selection, its path alone stays lit.
         if let Some(card) = selected.or(hovered) {
-            Direction::BOTH.into_iter().for_each(|direction| emphasis.light(scene, card, direction));
+            Direction::BOTH.into_iter().for_each(|direction| emphasis.follow(scene, card, direction));
         }
         hovered.iter().for_each(|&card| emphasis.cards[card as usize] |= Self::HOVERED);
         selected.iter().for_each(|&card| emphasis.cards[card as usize] |= Self::SELECTED);
         emphasis
     }
 
-    fn light(&mut self, scene: &Scene, start: u32, direction: Direction) {
-        let (mut seen, mut pending) = (vec![false; scene.cards.len()], vec![start]);
-        seen[start as usize] = true;
-        while let Some(card) = pending.pop() {
-            self.cards[card as usize] = Self::LIT;
-            for edge in scene.edges_from(card, direction) {
-                self.segments[edge.own as usize] = Self::LIT;
-                // From the far end in: past a lit segment, the rest is lit too.
-                let trunk = self.segments[edge.trunk.start as usize..edge.trunk.end as usize].iter_mut().rev();
-                trunk.take_while(|flags| **flags == 0).for_each(|flags| *flags = Self::LIT);
+    fn follow(&mut self, scene: &Scene, start: u32, direction: Direction) {
+        let incident = scene.incident.get_or_init(|| {
+            let starts = |side: Direction| scene.edges.iter().map(move |edge| edge.ends[side.opposite()]);
+            Sides::from_fn(|side| Adjacency::new(scene.card_of.len(), starts(side).zip(0..)))
+        });
+        let mut seen: Vec<bool> = scene.card_of.iter().map(|&card| card == start).collect();
+        let mut pending: Vec<u32> = (0..seen.len() as u32).filter(|&node| seen[node as usize]).collect();
+        while let Some(node) = pending.pop() {
+            self.cards[scene.card_of[node as usize] as usize] = Self::LIT;
+            for edge in incident[direction][node].iter().map(|&edge| &scene.edges[edge as usize]) {
+                light(&scene.segments, edge.drawn_as[0], &mut self.segments);
+                self.bundles.get_mut(edge.drawn_as[1] as usize).into_iter().for_each(|flags| *flags = Self::LIT);
                 if !std::mem::replace(&mut seen[edge.ends[direction] as usize], true) {
                     pending.push(edge.ends[direction]);
                 }
@@ -49,16 +56,15 @@ impl Emphasis {
     }
 }
 
-impl Scene {
-    fn edges_from(&self, card: u32, direction: Direction) -> impl Iterator<Item = &Edge> {
-        let is_upstream = direction == Direction::Upstream;
-        let edge = move |at: usize| &self.edges[if is_upstream { self.edges_by_target[at] as usize } else { at }];
-        let first = match direction {
-            Direction::Upstream => {
-                self.edges_by_target.partition_point(|&it| self.edges[it as usize].ends.downstream < card)
-            }
-            Direction::Downstream => self.edges.partition_point(|edge| edge.ends.upstream < card),
-        };
-        (first..self.edges.len()).map(edge).take_while(move |edge| edge.ends[direction.opposite()] == card)
+/// Lights a segment, its lane back to the owner, and the trunks on the way. Past a lit one, the rest is lit too.
+pub(crate) fn light(segments: &[Segment], mut at: u32, flags: &mut [u8]) {
+    let mut turn_on =
+        |at: u32| flags.get_mut(at as usize).is_some_and(|flags| std::mem::replace(flags, Emphasis::LIT) == 0);
+    while turn_on(at) {
+        let mut trunk;
+        [at, trunk] = segments[at as usize].continues;
+        while turn_on(trunk) {
+            trunk = segments[trunk as usize].continues[0];
+        }
     }
 }

@@ -1,11 +1,12 @@
-//! Which of an answer's assets get a card. Promise: whatever is left out is counted, on a handle or an overflow card.
+//! Which of an answer's assets are shown. Promise: whatever is left out is counted, on a handle or an overflow card.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cell::OnceCell;
 
-use foldhash::{HashMap, HashSet};
-use model::{Direction, Kind, Sides};
+use foldhash::HashMap;
+use layout::Sorter;
+use model::{Direction, Sides};
 
-use crate::{Action, Verb, ViewState, outline::Outline};
+use crate::{Action, ViewState, outline::Outline};
 
 /// Neighbours on one side that stay out of a fold. Around a focus with very much in reach, the other hubs keep fewer:
 /// five hops multiply them into a picture so tall that the focus's own neighbours are out of sight.
@@ -13,13 +14,15 @@ const UNFOLDED: usize = 8;
 const UNFOLDED_IN_A_CROWD: usize = 3;
 const CROWD: usize = 300;
 /// How many more each expansion brings.
-const PAGE: usize = 50;
+pub const PAGE: usize = 50;
 /// A card that stands for only a couple of others saves nothing.
 const SLACK: usize = 2;
 
 pub struct View {
     /// By position in the answer.
     pub shown: Vec<bool>,
+    /// How many assets the view is about, shown or folded away. Its answer may go deeper, for an earlier step.
+    pub asked_for: u32,
     /// The sides from which a collapse would take cards away.
     pub opened: Vec<Sides<bool>>,
     pub overflows: Vec<Overflow>,
@@ -39,97 +42,127 @@ pub struct Overflow {
 struct Folder<'a> {
     outline: &'a Outline,
     fold: bool,
+    selected: Vec<bool>,
     is_crowded: bool,
-    /// Expansions of a side since its last collapse, so zero means collapsed.
-    pages: BTreeMap<(u32, Direction), usize>,
-    shown: Vec<bool>,
+    /// The sides that were acted on, in order, and their expansions since the last collapse: zero means collapsed.
+    acted_on: Vec<(u32, Direction)>,
+    pages: Sides<HashMap<u32, u32>>,
+    leads_to_failure: Sides<OnceCell<Vec<bool>>>,
     opened: Vec<Sides<bool>>,
-    folded: Vec<(u32, Direction)>,
+    folded: Vec<Sides<bool>>,
 }
 
 impl View {
-    /// Linear in the answer. `actions` stands in for those of `state`.
-    pub fn new(outline: &Outline, state: &ViewState, actions: &[Action]) -> Self {
-        let mut pages = BTreeMap::new();
-        for (action, asset) in actions.iter().filter_map(|action| Some((action, outline.position(&action.id)?))) {
-            let pages: &mut usize = pages.entry((asset, action.direction)).or_default();
-            *pages = if action.verb == Verb::Expand { *pages + 1 } else { 0 };
-        }
-        let count = outline.answer.assets.len();
-        let (shown, opened) = (vec![false; count], vec![Sides::default(); count]);
-        let is_crowded = outline.answer.assets.iter().filter(|node| node.hops.is_some()).count() > CROWD;
-        let mut folder = Folder { outline, fold: state.fold, is_crowded, pages, shown, opened, folded: Vec::new() };
-        match outline.focus {
-            Some(focus) => folder.around(focus, Sides { upstream: state.up, downstream: state.down }),
-            None => {
-                folder.selection();
-                folder.collapse(actions);
+    /// As it was after `done` of the state's actions. Linear in the answer.
+    pub fn new(outline: &Outline, state: &ViewState, done: usize) -> Self {
+        let (mut acted_on, mut pages, mut revealed) = (Vec::new(), Sides::<HashMap<u32, u32>>::default(), Vec::new());
+        for action in &state.actions[..done] {
+            let (Action::Expand(id, side) | Action::Collapse(id, side) | Action::Reveal(id, side)) = action else {
+                continue;
+            };
+            let Some(asset) = outline.position(id) else { continue };
+            if matches!(action, Action::Reveal(..)) {
+                revealed.push((asset, *side));
+                continue;
             }
+            let pages = pages[*side].entry(asset).or_default();
+            *pages = if matches!(action, Action::Expand(..)) { *pages + 1 } else { 0 };
+            acted_on.push((asset, *side));
         }
-        folder.expand();
-        let (overflows, edges) = (folder.overflows(), folder.edges());
-        Self { shown: folder.shown, opened: folder.opened, overflows, edges }
+        let depth = state.depth_after(done);
+        let selected = outline.selected(depth);
+        let is_crowded = selected.iter().filter(|&&it| it).count() > CROWD;
+        let (opened, folded) = (vec![Sides::default(); outline.len()], vec![Sides::default(); outline.len()]);
+        let leads_to_failure = Sides::default();
+        let mut folder = Folder {
+            outline,
+            fold: state.fold,
+            selected,
+            is_crowded,
+            acted_on,
+            pages,
+            leads_to_failure,
+            opened,
+            folded,
+        };
+        let mut shown = match outline.table.focus {
+            Some(focus) => folder.around(focus, depth),
+            None => folder.selection(),
+        };
+        folder.expand(&mut shown, revealed);
+        let (overflows, edges) = (folder.overflows(&shown), edges(outline, &shown));
+        Self { asked_for: folder.asked_for(), opened: folder.opened, shown, overflows, edges }
     }
 
-    /// An asset's neighbours without a card, whether or not the answer has them.
+    /// An asset's neighbours that are not shown, whether or not the answer has them.
     pub fn unshown(&self, outline: &Outline, asset: u32, direction: Direction) -> u32 {
         unshown(&self.shown, outline, asset, direction)
     }
 }
 
 fn unshown(shown: &[bool], outline: &Outline, asset: u32, direction: Direction) -> u32 {
-    let in_answer = outline.neighbours[direction][asset as usize].iter().filter(|&&other| !shown[other as usize]);
-    in_answer.count() as u32 + outline.answer.assets[asset as usize].hidden.unwrap_or_default()[direction]
+    let in_answer = outline.neighbours[direction][asset].iter().filter(|&&other| !shown[other as usize]);
+    in_answer.count() as u32 + outline.unfetched(asset, direction)
 }
 
-impl<'a> Folder<'a> {
-    fn around(&mut self, focus: u32, depth: Sides<u32>) {
-        self.shown[focus as usize] = true;
-        for direction in Direction::BOTH {
-            let mut seen = vec![false; self.shown.len()];
-            seen[focus as usize] = true;
-            let mut queue = VecDeque::from([(focus, 0)]);
-            while let Some((asset, hops)) = queue.pop_front().filter(|&(_, hops)| hops < depth[direction]) {
-                for &next in self.open(asset, direction, 0) {
-                    if !std::mem::replace(&mut seen[next as usize], true) {
-                        self.shown[next as usize] = true;
-                        queue.push_back((next, hops + 1));
-                    }
-                }
-            }
+/// All edges between shown assets, less each direct one that a shown job explains.
+fn edges(outline: &Outline, shown: &[bool]) -> Vec<u32> {
+    let mut is_drawn: Vec<bool> =
+        outline.table.edges.iter().map(|edge| shown[edge.0 as usize] && shown[edge.1 as usize]).collect();
+    outline.explained.iter().for_each(|&(edge, job)| is_drawn[edge as usize] &= !shown[job as usize]);
+    (0..is_drawn.len() as u32).filter(|&edge| is_drawn[edge as usize]).collect()
+}
+
+impl Folder<'_> {
+    fn around(&mut self, focus: u32, depth: Sides<u32>) -> Vec<bool> {
+        let (outline, mut shown) = (self.outline, vec![false; self.outline.len()]);
+        for side in Direction::BOTH {
+            outline.walk(focus, depth[side], &mut shown, &mut |asset, next| self.open(asset, side, 0, next));
         }
+        shown
     }
 
     /// All that a selector picked is wanted, so only leaves fold.
-    fn selection(&mut self) {
-        let outline = self.outline;
-        self.shown = outline.answer.assets.iter().map(|node| node.hops.is_some()).collect();
-        let selected = self.shown.clone();
-        for (hub, direction) in (0..self.shown.len() as u32).flat_map(|hub| Direction::BOTH.map(|side| (hub, side))) {
-            let neighbours = outline.neighbours[direction][hub as usize].iter().filter(|&&it| selected[it as usize]);
-            self.opened[hub as usize][direction] = neighbours.clone().next().is_some();
-            let leaves = neighbours.filter(|&&leaf| outline.degree(leaf) == 1 && selected[hub as usize]);
-            let kept = self.kept(hub, direction, leaves.clone().count(), 0);
-            leaves.skip(kept).for_each(|&leaf| self.shown[leaf as usize] = false);
+    fn selection(&mut self) -> Vec<bool> {
+        let (outline, mut shown) = (self.outline, self.selected.clone());
+        for &(from, to, _) in outline.table.edges.iter().filter(|edge| edge.0 != edge.1) {
+            self.opened[from as usize].downstream |= shown[to as usize];
+            self.opened[to as usize].upstream |= shown[from as usize];
         }
+        for side in Direction::BOTH.into_iter().take(if self.fold { 2 } else { 0 }) {
+            for hub in (0..outline.len() as u32).filter(|&hub| outline.neighbours[side][hub].len() > UNFOLDED) {
+                let is_leaf = |&leaf: &u32| {
+                    self.selected[hub as usize] && self.selected[leaf as usize] && outline.degree(leaf) == 1
+                };
+                let mut leaves: Vec<u32> = outline.neighbours[side][hub].iter().copied().filter(is_leaf).collect();
+                let kept = self.keep(hub, side, &mut leaves, 0);
+                leaves[kept..].iter().for_each(|&leaf| shown[leaf as usize] = false);
+            }
+        }
+        self.collapse(&mut shown);
+        shown
     }
 
     /// Takes from a selection what hangs on collapsed sides alone. The latest goes first, so its card stays.
-    fn collapse(&mut self, actions: &[Action]) {
+    fn collapse(&mut self, shown: &mut [bool]) {
         let outline = self.outline;
-        let is_selected = |asset: &&u32| outline.answer.assets[**asset as usize].hops.is_some();
-        let sides = actions.iter().rev().filter_map(|action| Some((outline.position(&action.id)?, action.direction)));
-        let mut cut: Sides<HashMap<u32, HashSet<u32>>> = Sides::default();
-        for (origin, direction) in sides.filter(|side| self.pages[side] == 0) {
-            self.opened[origin as usize][direction] = false;
-            let mut pending = Vec::from_iter(self.shown[origin as usize].then_some(origin));
+        // For each asset, how many of its holders have let go, and whether it has let go itself.
+        let mut cut = Sides::from_fn(|_| Vec::<(u32, bool)>::new());
+        for &(origin, side) in self.acted_on.iter().rev().filter(|(asset, side)| self.pages[*side][asset] == 0) {
+            self.opened[origin as usize][side] = false;
+            cut[side].resize(outline.len(), (0, false));
+            let mut pending = Vec::from_iter(shown[origin as usize].then_some(origin));
             while let Some(asset) = pending.pop() {
-                for &next in &outline.neighbours[direction][asset as usize] {
-                    let holders = outline.neighbours[direction.opposite()][next as usize].iter();
-                    let gone = cut[direction].entry(next).or_default();
-                    gone.insert(asset);
-                    let is_loose = holders.filter(is_selected).nth(gone.len()).is_none();
-                    if is_loose && next != origin && std::mem::take(&mut self.shown[next as usize]) {
+                let is_news = !std::mem::replace(&mut cut[side][asset as usize].1, true);
+                for &next in &outline.neighbours[side][asset] {
+                    let gone = &mut cut[side][next as usize].0;
+                    *gone += u32::from(is_news);
+                    let mut holders =
+                        outline.neighbours[side.opposite()][next].iter().filter(|&&it| self.selected[it as usize]);
+                    if holders.nth(*gone as usize).is_none()
+                        && next != origin
+                        && std::mem::take(&mut shown[next as usize])
+                    {
                         pending.push(next);
                     }
                 }
@@ -137,79 +170,110 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// Adds one hop from each expanded side whose asset has a card, or gets one this way. What comes out of a fold
+    /// Adds one hop from each expanded side whose asset is shown, or comes to be this way. What comes out of a fold
     /// comes alone, without the hops behind it.
-    fn expand(&mut self) {
-        let mut pending: Vec<u32> =
-            self.pages.keys().map(|&(asset, _)| asset).filter(|&it| self.shown[it as usize]).collect();
-        while let Some(asset) = pending.pop() {
-            for direction in Direction::BOTH {
-                if let Some(&pages) = self.pages.get(&(asset, direction)) {
-                    let new = self.open(asset, direction, pages).iter();
-                    pending.extend(new.filter(|&&next| !std::mem::replace(&mut self.shown[next as usize], true)));
+    fn expand(&mut self, shown: &mut [bool], mut revealed: Vec<(u32, Direction)>) {
+        let mut pending: Vec<u32> = self.acted_on.iter().map(|side| side.0).filter(|&it| shown[it as usize]).collect();
+        let mut found = Vec::new();
+        loop {
+            match pending.pop() {
+                Some(asset) => {
+                    for side in Direction::BOTH {
+                        if let Some(&pages) = self.pages[side].get(&asset) {
+                            self.open(asset, side, pages as usize, &mut found);
+                        }
+                    }
+                }
+                None => {
+                    let is_in_a_fold = |&mut (asset, side): &mut (u32, Direction)| {
+                        let hubs = &self.outline.neighbours[side.opposite()][asset];
+                        hubs.iter().any(|&hub| shown[hub as usize] && self.folded[hub as usize][side])
+                    };
+                    found.extend(revealed.extract_if(.., is_in_a_fold).map(|side| side.0));
+                    if found.is_empty() {
+                        return;
+                    }
                 }
             }
+            pending.extend(found.drain(..).filter(|&next| !std::mem::replace(&mut shown[next as usize], true)));
         }
     }
 
-    /// The neighbours that a side shows.
-    fn open(&mut self, asset: u32, direction: Direction, pages: usize) -> &'a [u32] {
-        let neighbours = &self.outline.neighbours[direction][asset as usize];
-        let kept = self.kept(asset, direction, neighbours.len(), pages);
-        self.opened[asset as usize][direction] = kept > 0;
-        &neighbours[..kept]
+    /// Adds the neighbours that a side shows to `found`.
+    fn open(&mut self, asset: u32, side: Direction, pages: usize, found: &mut Vec<u32>) {
+        let before = found.len();
+        found.extend(&self.outline.neighbours[side][asset]);
+        let kept = self.keep(asset, side, &mut found[before..], pages);
+        found.truncate(before + kept);
+        self.opened[asset as usize][side] = kept > 0;
     }
 
-    /// How many of `count` neighbours stay out of the fold, which is noted if there is one.
-    fn kept(&mut self, asset: u32, direction: Direction, count: usize, pages: usize) -> usize {
-        if self.pages.get(&(asset, direction)) == Some(&0) {
+    /// Puts first those of `neighbours` that stay out of the fold, and counts them. A fold is noted.
+    fn keep(&mut self, asset: u32, side: Direction, neighbours: &mut [u32], pages: usize) -> usize {
+        if self.pages[side].get(&asset) == Some(&0) {
             return 0;
         }
-        let is_minor = self.is_crowded && self.outline.focus.is_some_and(|focus| focus != asset);
+        let outline = self.outline;
+        let is_minor = self.is_crowded && outline.table.focus.is_some_and(|focus| focus != asset);
         let limit = PAGE * pages + if is_minor { UNFOLDED_IN_A_CROWD } else { UNFOLDED };
-        if !self.fold || count <= limit + SLACK {
-            return count;
+        if !self.fold || neighbours.len() <= limit + SLACK {
+            return neighbours.len();
         }
-        self.folded.push((asset, direction));
+        self.folded[asset as usize][side] = true;
+        // Failing assets first, then those on the way to one, then the best connected.
+        let leads_to_failure = self.leads_to_failure[side].get_or_init(|| self.ways_to_failure(side));
+        Sorter::default().sort(neighbours, |it| {
+            -(i64::from(outline.is_failing(it)) << 33
+                | i64::from(leads_to_failure[it as usize]) << 32
+                | outline.degree(it) as i64)
+        });
         limit
     }
 
-    fn overflows(&mut self) -> Vec<Overflow> {
-        self.folded.sort_unstable();
-        self.folded.dedup();
-        // Each hidden asset is counted behind the first overflow card that leads to it.
-        let (outline, mut counted) = (self.outline, self.shown.clone());
-        let overflows = self.folded.iter().filter(|&&(hub, _)| self.shown[hub as usize]).map(|&(hub, direction)| {
-            let (mut pending, mut failing) = (vec![hub], 0);
-            while let Some(asset) = pending.pop() {
-                for &next in &outline.neighbours[direction][asset as usize] {
-                    if !std::mem::replace(&mut counted[next as usize], true) {
-                        failing += u32::from(outline.is_failing(next));
-                        pending.push(next);
-                    }
-                }
-            }
-            Overflow { hub, direction, count: unshown(&self.shown, outline, hub, direction), failing }
-        });
-        overflows.filter(|overflow| overflow.count > 0).collect()
+    /// Nothing that a later step fetches counts, or a link would replay differently from the clicks that made it.
+    fn ways_to_failure(&self, side: Direction) -> Vec<bool> {
+        let (outline, is_selected) = (self.outline, |asset: &u32| self.selected[*asset as usize]);
+        let mut pending: Vec<u32> =
+            (0..outline.len() as u32).filter(|it| outline.is_failing(*it) && is_selected(it)).collect();
+        let mut leads = vec![false; outline.len()];
+        while let Some(asset) = pending.pop() {
+            let before = outline.neighbours[side.opposite()][asset].iter().copied().filter(is_selected);
+            pending.extend(before.filter(|&other| !std::mem::replace(&mut leads[other as usize], true)));
+        }
+        leads
     }
 
-    /// All edges between shown assets, less each direct one that a shown job explains.
-    fn edges(&self) -> Vec<u32> {
-        let (outline, is_shown) = (self.outline, |asset: u32| self.shown[asset as usize]);
-        let is_job = |asset: u32| outline.answer.assets[asset as usize].asset.kind == Kind::Job;
-        let of_jobs: HashSet<_> = outline.ends.iter().filter(|&&(from, to)| is_job(from) != is_job(to)).collect();
-        let is_explained = |from: u32, to: u32| {
-            let (readers, writers) =
-                (&outline.neighbours.downstream[from as usize], &outline.neighbours.upstream[to as usize]);
-            let explains = |&job: &u32| is_shown(job) && of_jobs.contains(&(from, job)) && of_jobs.contains(&(job, to));
-            !of_jobs.is_empty()
-                && !is_job(from)
-                && std::cmp::min_by_key(readers, writers, |it| it.len()).iter().any(explains)
-        };
-        let drawn = (0..)
-            .zip(&outline.ends)
-            .filter(|&(_, &(from, to))| is_shown(from) && is_shown(to) && !is_explained(from, to));
-        drawn.map(|(edge, _)| edge).collect()
+    fn overflows(&self, shown: &[bool]) -> Vec<Overflow> {
+        // Each hidden asset is counted behind the first overflow card that leads to it.
+        let (outline, mut counted, mut overflows) = (self.outline, shown.to_vec(), Vec::new());
+        for (folded, hub) in self.folded.iter().zip(0..).filter(|&(_, hub)| shown[hub as usize]) {
+            for direction in Direction::BOTH.into_iter().filter(|&side| folded[side]) {
+                let (mut pending, mut failing) = (vec![hub], 0);
+                while let Some(asset) = pending.pop() {
+                    for &next in &outline.neighbours[direction][asset] {
+                        if !std::mem::replace(&mut counted[next as usize], true) {
+                            failing += u32::from(outline.is_failing(next));
+                            pending.push(next);
+                        }
+                    }
+                }
+                let count = unshown(shown, outline, hub, direction);
+                overflows.extend((count > 0).then_some(Overflow { hub, direction, count, failing }));
+            }
+        }
+        overflows
+    }
+
+    fn asked_for(&mut self) -> u32 {
+        for &(asset, side) in self.acted_on.iter().filter(|(asset, side)| self.pages[*side][asset] > 0) {
+            self.outline.neighbours[side][asset].iter().for_each(|&other| self.selected[other as usize] = true);
+        }
+        self.outline
+            .table
+            .nodes
+            .iter()
+            .zip(&self.selected)
+            .filter(|(node, selected)| **selected || node.hops.is_none())
+            .count() as u32
     }
 }

@@ -1,9 +1,11 @@
 //! Culling and detail levels. Promise: what there is to draw is bounded by the screen's size, not the scene's.
+//!
+//! Nothing is dropped: what cannot be told apart is drawn as one, and is lit if any of it is.
 
 use foldhash::HashMap;
 use glam::DVec2;
 
-use crate::{Rect, Scene, camera::CARD_ZOOM};
+use crate::{Rect, Scene, Segment, camera::CARD_ZOOM, scene::SHORT_SEGMENT};
 
 /// Below this zoom a card is under three pixels tall, and things that fall on one spot are drawn as one.
 const MAP_ZOOM: f64 = 0.065;
@@ -11,13 +13,21 @@ const MAP_ZOOM: f64 = 0.065;
 /// The size of such a spot, in CSS pixels.
 const CARD_BIN: f64 = 2.0;
 const SEGMENT_BIN: f64 = 4.0;
+const BUNDLE_BIN: f64 = 12.0;
+
+/// Of the lines that only pass through a gutter, with both ends out of sight, so many are drawn one by one. More are
+/// merged by where they pass, into strands this many CSS pixels apart.
+const FEW_PASSING: usize = 10;
+const STRAND_BIN: f64 = 14.0;
+/// From afar, more tall lines than this in one gutter are a haze, and the taller ones merge more coarsely.
+const FEW_TALL: usize = 150;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
     Cards,
     /// Blocks in the lens's colours, named while there is room.
     Blocks,
-    /// Merged blocks and edges, and outlines of the connected parts.
+    /// Merged blocks and edges, within the outlines of groups and of connected parts.
     Map,
 }
 
@@ -31,9 +41,9 @@ impl Detail {
     }
 }
 
-/// Cards or segments that are drawn as one.
+/// Cards, segments or bundles that are drawn as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Group {
+pub struct Merged {
     /// The member that is drawn.
     pub leader: u32,
     pub size: u32,
@@ -41,20 +51,21 @@ pub struct Group {
 
 #[derive(Default)]
 pub struct Visible {
-    pub groups: Vec<Group>,
-    /// Each member, with its group's position.
+    pub drawn: Vec<Merged>,
+    /// Each member, with the position of what it is drawn as.
     pub members: Vec<(u32, u32)>,
+    spots: HashMap<u64, u32>,
 }
 
 impl Visible {
     /// Of merged cards, the one with the most urgent colour leads, so that a failure is never merged away.
     pub fn cards(scene: &Scene, region: Rect, scale: DVec2) -> Self {
-        let spot = |card: u32| (scene.cards[card as usize].centre() * scale / CARD_BIN).floor().as_ivec2();
-        let mut visible = Self::grouped(scene.cards_within(region), scale, spot);
-        for &(card, group) in &visible.members {
-            let leader = &mut visible.groups[group as usize].leader;
-            if scene.cards[card as usize].tone > scene.cards[*leader as usize].tone {
-                *leader = card;
+        let (mut visible, merges) = (Self::default(), Detail::at(scale.y) == Detail::Map);
+        for at in scene.cards_within(region) {
+            let card = &scene.cards[at as usize];
+            let merged = visible.add(at, merges.then(|| spot((card.centre() * scale / CARD_BIN).to_array().map(bin))));
+            if card.tone > scene.cards[merged.leader as usize].tone {
+                merged.leader = at;
             }
         }
         visible
@@ -62,52 +73,100 @@ impl Visible {
 
     /// Tests each segment's whole span of heights, since both of its ends may be out of sight.
     pub fn segments(scene: &Scene, region: Rect, scale: DVec2) -> Self {
-        let columns = scene.columns_within(region);
-        let from =
-            |column: i32| scene.segments_by_column.partition_point(|&it| scene.segments[it as usize].column < column);
-        let in_columns = scene.segments_by_column.get(from(columns.start - 1)..from(columns.end)).unwrap_or_default();
-        let crossing = in_columns.iter().copied().filter(|&segment| {
-            let [left, right] = scene.segments[segment as usize].ys.map(f64::from);
-            left.max(right) >= region.min[1] && left.min(right) <= region.max[1]
-        });
-        let pitch = f64::from(layout::COLUMN_PITCH) * scale.x;
-        Self::grouped(crossing, scale, |segment| {
-            let segment = &scene.segments[segment as usize];
-            let ys = segment.ys.map(|y| (f64::from(y) * scale.y / SEGMENT_BIN).floor() as i32);
-            (
-                (f64::from(segment.column) * pitch).floor() as i32,
-                ys,
-                segment.ports.map(|port| port as u8),
-                segment.returns,
-            )
-        })
+        let (mut visible, mut passing) = (Self::default(), Vec::new());
+        let (columns, is_map) = (scene.columns_within(region), Detail::at(scale.y) == Detail::Map);
+        let (top, bottom) = (region.min[1].floor() as i32, region.max[1].ceil() as i32 + 1);
+        for column in columns.start - 1..columns.end {
+            let x = bin(f64::from(column) * f64::from(layout::COLUMN_PITCH) * scale.x);
+            let is_hazy = is_map && scene.segments_from(column, true, i32::MIN..i32::MAX).len() > FEW_TALL;
+            let short = scene.segments_from(column, false, top.saturating_sub(SHORT_SEGMENT)..bottom);
+            for &at in short.iter().chain(scene.segments_from(column, true, i32::MIN..bottom)) {
+                let segment = &scene.segments[at as usize];
+                match segment.heights() {
+                    [_, lowest] if lowest < top || (is_map && segment.is_bundled) => {}
+                    [highest, lowest]
+                        if highest < top && lowest >= bottom && segment.tips[0].x != segment.tips[1].x =>
+                    {
+                        passing.push(at)
+                    }
+                    _ => _ = visible.add(at, is_map.then(|| far_spot(segment, x, scale, is_hazy))),
+                }
+            }
+            let is_crowded = passing.len() > FEW_PASSING;
+            for at in passing.drain(..) {
+                let [one, other] = scene.segments[at as usize].tips;
+                let share = (top / 2 + bottom / 2 - one.y) as f32 / (other.y - one.y) as f32;
+                let across = f64::from((share - 0.5) * f32::from(other.x - one.x));
+                visible.add(at, is_crowded.then(|| spot([x, bin(across * scale.x / STRAND_BIN)])));
+            }
+        }
+        visible
     }
 
-    /// The flags of each group: all of its members'.
+    pub fn bundles(scene: &Scene, region: Rect, scale: DVec2) -> Self {
+        let mut visible = Self::default();
+        for (bundle, at) in scene.bundles.iter().zip(0..).filter(|_| Detail::at(scale.y) == Detail::Map) {
+            let [from, to] = bundle.ends.map(|end| DVec2::from(end.map(f64::from)));
+            if region.overlaps(Rect::new(from.min(to), from.max(to))) {
+                let size = if scene.bundles.len() > FEW_TALL {
+                    coarse(((to - from) * scale).length()).max(BUNDLE_BIN)
+                } else {
+                    1.0
+                };
+                let [from, to] = [from, to].map(|end| end * scale / size);
+                let merged = visible.add(at, Some(spot([from.x, from.y, to.x, to.y, size].map(bin))));
+                if bundle.count > scene.bundles[merged.leader as usize].count {
+                    merged.leader = at;
+                }
+            }
+        }
+        visible
+    }
+
+    /// The flags of each thing drawn: all of its members'.
     pub fn flags(&self, of_members: &[u8]) -> Vec<u8> {
-        let mut flags = vec![0; self.groups.len()];
-        for &(member, group) in &self.members {
-            flags[group as usize] |= of_members.get(member as usize).unwrap_or(&0);
+        let mut flags = vec![0; self.drawn.len()];
+        for &(member, merged) in self.members.iter().filter(|_| !of_members.is_empty()) {
+            flags[merged as usize] |= of_members[member as usize];
         }
         flags
     }
 
-    fn grouped<S: Eq + std::hash::Hash>(
-        members: impl Iterator<Item = u32>,
-        scale: DVec2,
-        spot: impl Fn(u32) -> S,
-    ) -> Self {
-        let (mut visible, mut spots) = (Self::default(), HashMap::default());
-        let merges = Detail::at(scale.y) == Detail::Map;
-        for member in members {
-            let next = visible.groups.len() as u32;
-            let group = if merges { *spots.entry(spot(member)).or_insert(next) } else { next };
-            if group == next {
-                visible.groups.push(Group { leader: member, size: 0 });
-            }
-            visible.groups[group as usize].size += 1;
-            visible.members.push((member, group));
+    /// Members with the same spot merge.
+    fn add(&mut self, member: u32, spot: Option<u64>) -> &mut Merged {
+        let next = self.drawn.len() as u32;
+        let at = spot.map_or(next, |spot| *self.spots.entry(spot).or_insert(next));
+        if at == next {
+            self.drawn.push(Merged { leader: member, size: 0 });
         }
-        visible
+        self.members.push((member, at));
+        let merged = &mut self.drawn[at as usize];
+        merged.size += 1;
+        merged
     }
+}
+
+fn far_spot(segment: &Segment, x: i32, scale: DVec2, is_hazy: bool) -> u64 {
+    let [one, other] = segment.tips;
+    let size =
+        if is_hazy { coarse(f64::from((one.y - other.y).abs()) * scale.y).max(SEGMENT_BIN) } else { SEGMENT_BIN };
+    let [start, end] = segment.tips.map(|tip| bin(f64::from(tip.y) * scale.y / size));
+    let form =
+        i32::from_le_bytes([one.x as u8, other.x as u8, one.port as u8 * 8 + other.port as u8, segment.stroke as u8]);
+    spot([x, start, end, form, size as i32])
+}
+
+/// A bin for the ends of a line of this length: a power of two near half of it.
+fn coarse(length: f64) -> f64 {
+    f64::from((length as u32 / 3).next_power_of_two())
+}
+
+fn bin(position: f64) -> i32 {
+    position.floor() as i32
+}
+
+fn spot<const N: usize>(parts: [i32; N]) -> u64 {
+    parts.iter().fold(N as u64, |spot, &part| {
+        (spot ^ u64::from(part as u32)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+    })
 }

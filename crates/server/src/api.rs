@@ -10,7 +10,7 @@ use axum::{
     routing::get,
 };
 use graph::ReadError;
-use model::{Answer, Details, Matches, Overview, Problem, Query};
+use model::{Answer, Details, Matches, Overview, Problem, Query, Table};
 use store::Store;
 use tower_http::{
     CompressionLevel,
@@ -65,6 +65,11 @@ pub fn routes(store: Arc<Store>) -> Router {
 )]
 async fn graph_answer(State(store): State<Arc<Store>>, asked: Asked) -> Result<Response, Refused> {
     let answer = store.answer(&asked.query).await?;
+    // The viewer's own form, which changes with it and so is not described.
+    if asked.required("format").is_ok_and(|format| format == "packed") {
+        let body = sonic_rs::to_vec(&Table::from(answer).pack()).expect("an answer is plain data");
+        return Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response());
+    }
     // Writing an answer takes longer than finding it, and sonic-rs escapes text several times as fast as serde_json.
     let mut body = Vec::with_capacity(320 * answer.assets.len() + 200 * answer.edges.len());
     sonic_rs::to_writer(&mut body, &answer).expect("an answer is plain data");

@@ -123,7 +123,7 @@ mod tests {
     fn fonts() -> Fonts {
         let styled: HtmlElement = create("div");
         styled.style().set_css_text("font-family: sans-serif; --ink-red: hsl(0 100% 50%)");
-        leptos::prelude::document().body().unwrap().append_child(&styled).unwrap();
+        crate::document().body().unwrap().append_child(&styled).unwrap();
         Fonts::new(&styled)
     }
 

@@ -4,27 +4,36 @@ use std::{cell::RefCell, rc::Rc};
 
 use glam::{DVec2, dvec2};
 use gloo_events::{EventListener, EventListenerOptions};
-use leptos::prelude::document;
-use scene::{Hit, Shape, Verb};
+use scene::{Action, Hit, Minimap, Shape, controls::Command, overflow_side};
 use wasm_bindgen::JsCast;
 use web_sys::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use crate::app::App;
+use crate::{app::App, document};
 
 /// A press that moves less than this, in CSS pixels, is a click.
 const CLICK_SLOP: f64 = 4.0;
 pub const ZOOM_STEP: f64 = 1.6;
 const KEY_PAN: f64 = 80.0;
+const DOUBLE_CLICK_MS: f64 = 280.0;
 
 struct Input {
     app: Rc<App>,
     /// The pointers that are down, each where it was last.
     pressed: Vec<(i32, DVec2)>,
     is_dragging: bool,
+    /// While a press that began on it lasts.
+    minimap: Option<Minimap>,
+    toggled_ms: f64,
 }
 
 pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
-    let input = Rc::new(RefCell::new(Input { app: app.clone(), pressed: Vec::new(), is_dragging: false }));
+    let input = Rc::new(RefCell::new(Input {
+        app: app.clone(),
+        pressed: Vec::new(),
+        is_dragging: false,
+        minimap: None,
+        toggled_ms: f64::MIN,
+    }));
     let on = |name: &'static str, handle: fn(&mut Input, &web_sys::Event)| {
         let (input, options) = (input.clone(), EventListenerOptions::enable_prevent_default());
         EventListener::new_with_options(&app.stage.element, name, options, move |event| {
@@ -49,14 +58,22 @@ impl Input {
             self.is_dragging = !self.pressed.is_empty() || event.button() == 1;
             self.pressed.push((event.pointer_id(), point(event)));
             _ = self.app.stage.element.set_pointer_capture(event.pointer_id());
+            self.minimap = self.app.stage.minimap_at(point(event));
+            if self.minimap.is_some() {
+                self.is_dragging = true;
+                self.shift(event);
+            }
         }
     }
 
     fn shift(&mut self, event: &PointerEvent) {
         let (stage, now) = (&self.app.stage, point(event));
         let Some(at) = self.pressed.iter().position(|pointer| pointer.0 == event.pointer_id()) else {
-            return self.hover(stage.pick(now));
+            return self.hover(now);
         };
+        if let Some(minimap) = self.minimap {
+            return stage.centre_on(minimap.to_world(now));
+        }
         let before = self.pressed[at].1;
         if !self.is_dragging {
             if now.distance(before) < CLICK_SLOP {
@@ -79,22 +96,33 @@ impl Input {
     fn lift(&mut self, event: &PointerEvent, may_click: bool) {
         let Some(at) = self.pressed.iter().position(|pointer| pointer.0 == event.pointer_id()) else { return };
         let hit = self.app.stage.pick(self.pressed.remove(at).1);
+        // The first click of a double one has opened or closed a group, which the second would undo.
         if may_click && !self.is_dragging {
-            self.click(hit);
+            let command = hit.map_or(Command::Select(None), |hit| self.meaning(hit));
+            let is_toggle = matches!(command, Command::Act(Action::Open(_) | Action::Close(_)));
+            if !is_toggle
+                || event.time_stamp() - std::mem::replace(&mut self.toggled_ms, event.time_stamp()) > DOUBLE_CLICK_MS
+            {
+                self.app.obey(command);
+            }
         }
         _ = self.app.stage.element.remove_attribute("data-cursor");
     }
 
-    fn hover(&self, hit: Option<Hit>) {
+    fn hover(&self, point: DVec2) {
         let (stage, scene) = (&self.app.stage, self.app.stage.scene());
-        stage.hover(hit.map(|hit| hit.card));
-        let title =
-            hit.map(|Hit { card, handle }| match handle.map(|side| (scene.cards[card as usize].unshown[side], side)) {
-                None => scene.name(card).to_owned(),
-                Some(_) if scene.cards[card as usize].is_uncertain => "Not known. Click to ask again".to_owned(),
-                Some((0, side)) => format!("Collapse {}", side.as_str()),
-                Some((count, side)) => format!("Show {count} more {}", side.as_str()),
-            });
+        let hit = stage.pick(point);
+        stage.hover(hit.and_then(Hit::card));
+        let title = hit.map(|hit| match self.meaning(hit) {
+            Command::Act(Action::Open(_)) => ["Open ", hit.card().map_or("", |card| scene.name(card))].concat(),
+            Command::Act(Action::Close(id)) => ["Close ", scene.find_group(&id).map_or("", |it| &it.title)].concat(),
+            Command::Act(Action::Collapse(_, side)) => ["Collapse ", side.as_str()].concat(),
+            Command::Act(Action::Expand(_, side)) => ["Show more ", side.as_str()].concat(),
+            Command::Reload => "Not known. Click to ask again".to_owned(),
+            _ if matches!(hit, Hit::SearchButton(_)) => "Search and count these".to_owned(),
+            _ => hit.card().map_or("", |card| scene.name(card)).to_owned(),
+        });
+        let title = title.or_else(|| stage.minimap_at(point).map(|_| "Click or drag to move".to_owned()));
         // The stylesheet takes a title as the sign of something to click.
         if stage.element.get_attribute("title") != title {
             _ = match &title {
@@ -104,30 +132,33 @@ impl Input {
         }
     }
 
-    fn click(&self, hit: Option<Hit>) {
-        let Some(Hit { card, handle }) = hit else { return self.app.select(None) };
+    /// What a click there does.
+    fn meaning(&self, hit: Hit) -> Command {
         let scene = self.app.stage.scene();
-        match (handle, &scene.cards[card as usize]) {
-            (Some(_), found) if found.is_uncertain => self.app.reload(),
-            (Some(side), found) => {
-                self.app.act(if found.unshown[side] > 0 { Verb::Expand } else { Verb::Collapse }, card, side)
+        let at = match hit {
+            Hit::Header(group) => return Command::Act(Action::Close(scene.groups[group as usize].id.clone())),
+            Hit::Card(card) | Hit::Handle(card, _) | Hit::SearchButton(card) => card,
+        };
+        let (card, id) = (&scene.cards[at as usize], scene.id(at).to_owned());
+        match (hit, card.shape) {
+            (Hit::Handle(..), _) if card.is_uncertain => Command::Reload,
+            (_, Shape::Group(_)) => Command::Act(Action::Open(id)),
+            (Hit::Handle(_, side), _) if card.unshown[side] > 0 => Command::Act(Action::Expand(id, side)),
+            (Hit::Handle(_, side), _) => Command::Act(Action::Collapse(id, side)),
+            (Hit::Card(_), Shape::Overflow(side)) => {
+                Command::Act(Action::Expand(overflow_side(&id).map_or("", |it| it.0).to_owned(), side))
             }
-            (None, scene::Card { shape: Shape::Overflow { direction, .. }, .. }) => {
-                self.app.act(Verb::Expand, card, *direction)
-            }
-            (None, _) => self.app.select(Some(scene.id(card))),
+            _ => Command::Select(Some(id)),
         }
     }
 
     fn refocus(&self, event: &MouseEvent) {
-        let (stage, scene) = (&self.app.stage, self.app.stage.scene());
         // Only the card that the first click selected: after an overflow card, another may have moved under the pointer.
-        let selected = self.app.save().selected;
-        if let Some(hit) = stage
-            .pick(point(event))
-            .filter(|hit| hit.handle.is_none() && selected.as_deref() == Some(scene.id(hit.card)))
+        if let Some(hit @ Hit::Card(_)) = self.app.stage.pick(point(event))
+            && let Command::Select(focus) = self.meaning(hit)
+            && focus == self.app.save().selected
         {
-            self.app.open(Some(scene.id(hit.card)), None);
+            self.app.obey(Command::Open { focus, select: None });
         }
     }
 
@@ -157,6 +188,7 @@ impl Input {
             "+" | "=" => stage.zoom_step(ZOOM_STEP),
             "-" => stage.zoom_step(ZOOM_STEP.recip()),
             "f" | "0" => stage.fit(),
+            "t" => self.app.act(Action::Tidy),
             "ArrowLeft" => stage.pan(DVec2::X * KEY_PAN),
             "ArrowRight" => stage.pan(DVec2::NEG_X * KEY_PAN),
             "ArrowUp" => stage.pan(DVec2::Y * KEY_PAN),

@@ -1,23 +1,23 @@
-//! The inside of `<watershed-lineage>`: the canvas, its input, the panels and the HTTP client. `www/watershed.js` is
-//! the outside, and owns the worker. Knows nothing of how layout works.
+//! The inside of `<watershed-lineage>`: its state, the canvas and its input. `www/watershed.js` is the outside, and
+//! owns the worker and the panels. Knows nothing of how layout works.
 #![cfg(target_arch = "wasm32")]
 
 mod app;
-mod client;
+mod arrival;
+mod commands;
 mod fonts;
 mod input;
 mod inspection;
+mod loading;
 mod motion;
-mod panels;
 mod picture;
 mod saved;
 mod stage;
 
-use std::{any::Any, rc::Rc};
+use std::rc::Rc;
 
 use app::App;
-use model::Direction;
-use scene::Verb;
+use gloo_events::EventListener;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
@@ -25,19 +25,16 @@ use web_sys::HtmlElement;
 #[wasm_bindgen]
 pub struct Viewer {
     app: Rc<App>,
-    /// The panels and the listeners, which end when dropped.
-    _mounted: Box<dyn Any>,
+    _listeners: Vec<EventListener>,
 }
 
 #[wasm_bindgen]
 impl Viewer {
-    /// `compose(answer, state)` runs the worker, and resolves to `{ scene, layoutMs }`.
     #[wasm_bindgen(constructor)]
-    pub fn new(host: HtmlElement, frame: HtmlElement, compose: js_sys::Function) -> Self {
+    pub fn new(host: HtmlElement, frame: HtmlElement, outside: loading::Outside) -> Self {
         console_error_panic_hook::set_once();
-        let app = App::new(host, &frame, compose);
-        let mounted = (input::listen(&app), panels::mount(frame, app.clone()));
-        Self { app, _mounted: Box::new(mounted) }
+        let app = App::new(host, &frame, outside);
+        Self { _listeners: input::listen(&app), app }
     }
 
     pub fn styles() -> String {
@@ -60,22 +57,21 @@ impl Viewer {
     }
 
     pub fn restore(&self, patch: JsValue) -> Result<(), JsError> {
-        let saved = saved::Patch::read(patch).and_then(|patch| patch.apply(self.app.save()));
-        self.app.restore(saved.map_err(|cause| JsError::new(&cause))?);
-        Ok(())
+        saved::Patch::read(patch).and_then(|patch| self.app.patch(patch)).map_err(|cause| JsError::new(&cause))
     }
 
     pub fn save(&self) -> JsValue {
         to_js(&self.app.save())
     }
 
-    /// `verb` is `expand` or `collapse`.
-    pub fn act(&self, verb: JsValue, asset: &str, direction: JsValue) -> Result<(), JsError> {
-        let verb: Verb = serde_wasm_bindgen::from_value(verb)?;
-        let direction: Direction = serde_wasm_bindgen::from_value(direction)?;
-        let card = self.app.stage.scene().find(asset);
-        self.app.act(verb, card.ok_or_else(|| JsError::new(&format!("no one card is named \"{asset}\"")))?, direction);
-        Ok(())
+    /// Takes an action as `save()` spells it, but with a name in place of the id if need be.
+    pub fn act(&self, action: JsValue) -> Result<(), JsError> {
+        saved::read_action(action).and_then(|action| self.app.act_by_name(action)).map_err(|cause| JsError::new(&cause))
+    }
+
+    /// From the panels, in postcard.
+    pub fn command(&self, command: &[u8]) {
+        postcard::from_bytes(command).into_iter().for_each(|command| self.app.obey(command));
     }
 
     /// Shows why a patch was not taken, since one from a link or an attribute has no caller to tell.
@@ -104,11 +100,19 @@ impl Drop for Viewer {
 }
 
 fn to_js(value: &impl Serialize) -> JsValue {
-    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("these types are plain data")
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or_default()
+}
+
+fn to_bytes(value: &impl Serialize) -> js_sys::Uint8Array {
+    js_sys::Uint8Array::from(&*postcard::to_allocvec(value).unwrap_or_default())
 }
 
 fn window() -> web_sys::Window {
     web_sys::window().expect("the viewer runs on the main thread")
+}
+
+fn document() -> web_sys::Document {
+    window().document().expect("a window has a document")
 }
 
 fn now_ms() -> f64 {
@@ -116,7 +120,7 @@ fn now_ms() -> f64 {
 }
 
 fn create<T: JsCast>(tag: &str) -> T {
-    leptos::prelude::document().create_element(tag).expect("the tag is a constant").unchecked_into()
+    document().create_element(tag).unwrap_throw().unchecked_into()
 }
 
 #[cfg(test)]

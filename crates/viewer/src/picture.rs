@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use glam::DVec2;
-use render::{Frame, Renderer};
-use scene::{Camera, Emphasis, Ink, Scene};
+use render::{Frame, Inks, Renderer};
+use scene::{Camera, Emphasis, Scene};
 use web_sys::HtmlElement;
 
 use crate::{motion::Motion, window};
@@ -26,7 +26,7 @@ pub struct Picture {
     pub emphasis: Option<Emphasis>,
     pub is_new: bool,
     pub is_drawn: bool,
-    pub inks: [[f32; 4]; Ink::NAMES.len()],
+    pub inks: Inks,
 }
 
 impl Picture {

@@ -1,7 +1,8 @@
 //! `save()` and `restore()`. Promise: `restore(save())` changes nothing.
 
-use scene::{Action, ViewState};
-use serde::{Deserialize, Deserializer, Serialize};
+use model::{Direction, Sides};
+use scene::{Action, Grouping, ViewState};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeStruct};
 use wasm_bindgen::JsValue;
 
 const VERSION: u32 = 1;
@@ -9,13 +10,24 @@ const VERSION: u32 = 1;
 /// Each is one incremental layout when a link is opened.
 pub const MAX_ACTIONS: usize = 500;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Saved {
-    version: u32,
-    #[serde(flatten)]
     pub view: ViewState,
-    /// The id of the asset whose details are open.
+    /// The id of the card whose panel is open.
     pub selected: Option<String>,
+}
+
+/// An action as JavaScript has it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an action")]
+struct Step {
+    verb: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    direction: Option<Direction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<u32>,
 }
 
 /// A field that is absent keeps its value, and one that is null goes back to its default.
@@ -30,26 +42,103 @@ pub struct Patch {
     at: Field<String>,
     context: Field<String>,
     fold: Field<bool>,
-    actions: Field<Vec<Action>>,
+    group: Field<Vec<String>>,
+    actions: Field<Vec<Step>>,
     selected: Field<String>,
 }
 
 struct Field<T>(Option<Option<T>>);
 
-impl Saved {
-    pub fn new(view: ViewState, selected: Option<String>) -> Self {
-        Self { version: VERSION, view, selected }
+impl Serialize for Saved {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (view, mut out) = (&self.view, out.serialize_struct("Saved", 11)?);
+        out.serialize_field("version", &VERSION)?;
+        let texts = [
+            ("focus", &view.focus),
+            ("select", &view.select),
+            ("at", &view.at),
+            ("context", &view.context),
+            ("selected", &self.selected),
+        ];
+        texts.into_iter().try_for_each(|(name, text)| out.serialize_field(name, text))?;
+        out.serialize_field("up", &view.depth.upstream)?;
+        out.serialize_field("down", &view.depth.downstream)?;
+        out.serialize_field("fold", &view.fold)?;
+        out.serialize_field("group", &view.group.iter().map(|it| it.as_str()).collect::<Vec<_>>())?;
+        out.serialize_field("actions", &view.actions.iter().cloned().map(Step::from).collect::<Vec<_>>())?;
+        out.end()
     }
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        let (verb, id, direction, from) = match action {
+            Action::Expand(id, side) => ("expand", Some(id), Some(side), None),
+            Action::Collapse(id, side) => ("collapse", Some(id), Some(side), None),
+            Action::Reveal(id, side) => ("reveal", Some(id), Some(side), None),
+            Action::Open(id) => ("open", Some(id), None, None),
+            Action::Close(id) => ("close", Some(id), None, None),
+            Action::Depth(side, from) => ("depth", None, Some(side), Some(from)),
+            Action::Tidy => ("tidy", None, None, None),
+        };
+        Self { verb: verb.to_owned(), id, direction, from }
+    }
+}
+
+impl TryFrom<Step> for Action {
+    type Error = String;
+
+    fn try_from(Step { verb, id, direction, from }: Step) -> Result<Self, String> {
+        Ok(match (&*verb, id, direction, from) {
+            ("expand", Some(id), Some(side), _) => Self::Expand(id, side),
+            ("collapse", Some(id), Some(side), _) => Self::Collapse(id, side),
+            ("reveal", Some(id), Some(side), _) => Self::Reveal(id, side),
+            ("open", Some(id), ..) => Self::Open(id),
+            ("close", Some(id), ..) => Self::Close(id),
+            ("depth", _, Some(side), Some(from)) => Self::Depth(side, from),
+            ("tidy", ..) => Self::Tidy,
+            _ => {
+                return Err(
+                    ["the action \"", &verb, "\" is unknown, or lacks its `id`, `direction` or `from`"].concat()
+                );
+            }
+        })
+    }
+}
+
+pub fn read_action(action: JsValue) -> Result<Action, String> {
+    serde_wasm_bindgen::from_value::<Step>(action).map_err(cause)?.try_into()
+}
+
+fn cause(error: serde_wasm_bindgen::Error) -> String {
+    js_sys::Error::from(JsValue::from(error)).message().into()
+}
+
+/// Jobs are innermost wherever they are listed.
+fn groupings(words: Vec<String>) -> Result<Vec<Grouping>, String> {
+    let mut groupings = Vec::new();
+    for word in words {
+        let known = Grouping::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(word.trim()));
+        let known = known
+            .ok_or_else(|| ["`group` takes platform, schema, owner, tag, job or none, not \"", &word, "\""].concat())?;
+        if !groupings.contains(&known) {
+            groupings.insert(groupings.len() - usize::from(groupings.contains(&Grouping::Job)), known);
+        }
+    }
+    Ok(groupings)
 }
 
 impl Patch {
     pub fn read(patch: JsValue) -> Result<Self, String> {
-        serde_wasm_bindgen::from_value(patch)
-            .map_err(|error| error.to_string().trim_start_matches("Error: ").to_owned())
+        serde_wasm_bindgen::from_value(patch).map_err(cause)
+    }
+
+    pub fn keeps_actions(&self) -> bool {
+        self.actions.0.is_none()
     }
 
     /// A view has a focus or a selector, so setting one clears the other. A new subject starts with no actions.
-    pub fn apply(self, Saved { view: old, selected, .. }: Saved) -> Result<Saved, String> {
+    pub fn apply(self, Saved { view: old, selected }: Saved) -> Result<Saved, String> {
         if let Some(version) = self.version.filter(|&version| version > VERSION) {
             return Err(format!("this view has version {version}, and this Watershed reads up to {VERSION}"));
         }
@@ -63,21 +152,31 @@ impl Patch {
         let view = ViewState {
             focus,
             select,
-            up: self.up.or(old.up, default.up),
-            down: self.down.or(old.down, default.down),
+            depth: Sides {
+                upstream: self.up.or(old.depth.upstream, default.depth.upstream),
+                downstream: self.down.or(old.depth.downstream, default.depth.downstream),
+            },
             at: self.at.text().unwrap_or(old.at),
             context: self.context.text().unwrap_or(old.context),
             fold: self.fold.or(old.fold, default.fold),
-            actions: self.actions.or(if is_same { old.actions } else { Vec::new() }, Vec::new()),
+            group: self.group.read(groupings)?.or(old.group, default.group),
+            actions: self
+                .actions
+                .read(|steps| steps.into_iter().map(Action::try_from).collect())?
+                .or(if is_same { old.actions } else { Vec::new() }, Vec::new()),
         };
         if view.actions.len() > MAX_ACTIONS {
             return Err(format!("a view holds {MAX_ACTIONS} actions at most"));
         }
-        Ok(Saved::new(view, self.selected.text().unwrap_or(selected.filter(|_| is_same))))
+        Ok(Saved { view, selected: self.selected.text().unwrap_or(selected.filter(|_| is_same)) })
     }
 }
 
 impl<T> Field<T> {
+    fn read<U>(self, read: impl FnOnce(T) -> Result<U, String>) -> Result<Field<U>, String> {
+        self.0.map(|given| given.map(read).transpose()).transpose().map(Field)
+    }
+
     fn or(self, old: T, default: T) -> T {
         self.0.map_or(old, |given| given.unwrap_or(default))
     }
@@ -113,8 +212,10 @@ mod tests {
     }
 
     fn example() -> Saved {
-        let json = r#"{"focus": "a", "up": 2, "selected": "b", "actions": [{"verb": "expand", "id": "a", "direction": "upstream"}]}"#;
-        patched(&Saved::new(ViewState::default(), None), json).unwrap()
+        let json = r#"{"focus": "a", "up": 2, "selected": "b", "group": ["job", "Owner"], "actions": [
+            {"verb": "expand", "id": "a", "direction": "upstream"}, {"verb": "depth", "direction": "upstream", "from": 1},
+            {"verb": "close", "id": "group:owner=x"}, {"verb": "tidy"}]}"#;
+        patched(&Saved { view: ViewState::default(), selected: None }, json).unwrap()
     }
 
     #[wasm_bindgen_test]
@@ -126,18 +227,28 @@ mod tests {
     #[wasm_bindgen_test]
     fn absent_keeps_and_null_resets() {
         let saved = patched(&example(), r#"{"up": null, "down": 1}"#).unwrap();
-        assert_eq!(saved.view, ViewState { up: 5, down: 1, ..example().view });
+        assert_eq!(saved.view, ViewState { depth: Sides { upstream: 5, downstream: 1 }, ..example().view });
     }
 
     #[wasm_bindgen_test]
     fn a_new_subject_drops_the_old_one_and_its_actions() {
         let saved = patched(&example(), r#"{"select": "tag:pii"}"#).unwrap();
-        assert_eq!((saved.view.focus, saved.view.actions.len(), saved.view.up, saved.selected), (None, 0, 2, None));
+        assert_eq!(
+            (saved.view.focus, saved.view.actions.len(), saved.view.depth.upstream, saved.selected),
+            (None, 0, 2, None)
+        );
     }
 
     #[wasm_bindgen_test]
     fn bad_patches_are_refused() {
-        for json in [r#"{"version": 2}"#, r#"{"up": -1}"#, r#"{"focus": "a", "select": "b"}"#, "7"] {
+        for json in [
+            r#"{"version": 2}"#,
+            r#"{"up": -1}"#,
+            r#"{"group": ["colour"]}"#,
+            r#"{"actions": [{"verb": "open"}]}"#,
+            r#"{"focus": "a", "select": "b"}"#,
+            "7",
+        ] {
             assert!(patched(&example(), json).is_err(), "{json}");
         }
     }

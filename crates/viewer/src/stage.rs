@@ -8,40 +8,30 @@ use std::{
 use glam::{DVec2, dvec2};
 use gloo_events::EventListener;
 use js_sys::{Function, Promise};
-use leptos::prelude::*;
 use render::Renderer;
-use scene::{Camera, Detail, Hit, Ink, Scene};
+use scene::{Camera, Hit, Ink, Minimap, Scene};
 use send_wrapper::SendWrapper;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, prelude::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlCanvasElement, HtmlElement};
 
-use crate::{create, fonts::Fonts, motion::Motion, now_ms, picture::Picture};
+use crate::{arrival::Arrival, create, document, fonts::Fonts, motion::Motion, now_ms, picture::Picture, window};
 
 /// Losses of the device in quick succession before giving up, and how long it must live for the count to start again.
 const MAX_RECOVERIES: u32 = 4;
 const STABLE_MS: f64 = 20_000.0;
-/// How near a click must be to a card too small to hit, in CSS pixels.
-const PICK_TOLERANCE: f64 = 3.0;
-
-/// What the camera does when a scene arrives.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Arrival {
-    /// Holds the anchor still.
-    InPlace,
-    /// Starts with the anchor still, and moves to the opening position.
-    Travel,
-    Cut,
-}
 
 pub struct Stage {
     /// Holds the canvas, which is replaced when its device is lost, and takes the input.
     pub element: HtmlElement,
-    pub failure: ArcRwSignal<Option<String>>,
+    /// Is told why nothing can be drawn.
+    on_failure: Box<dyn Fn(String)>,
+    on_frame: Closure<dyn Fn()>,
     pub stats: Cell<Stats>,
     picture: RefCell<Picture>,
     gpu: RefCell<Gpu>,
-    is_frame_due: Cell<bool>,
+    /// The browser's number for the frame that has been asked for.
+    frame_due: Cell<Option<i32>>,
     /// Those waiting for the picture to come to rest.
     waiting: RefCell<Vec<Function>>,
     me: Weak<Self>,
@@ -71,20 +61,24 @@ struct Screen {
 }
 
 impl Stage {
-    pub fn new(frame: &HtmlElement) -> Rc<Self> {
+    pub fn new(frame: &HtmlElement, on_failure: Box<dyn Fn(String)>) -> Rc<Self> {
         let element: HtmlElement = create("div");
         element.set_class_name("stage");
         element.set_tab_index(0);
         _ = element.set_attribute("role", "application");
         _ = element.set_attribute("aria-label", "Lineage graph");
         _ = frame.append_child(&element);
-        let stage = Rc::new_cyclic(|me| Self {
+        let stage = Rc::new_cyclic(|me: &Weak<Self>| Self {
             element,
-            failure: ArcRwSignal::default(),
+            on_failure,
+            on_frame: Closure::new({
+                let me = me.clone();
+                move || me.upgrade().iter().for_each(|stage| stage.frame())
+            }),
             stats: Cell::default(),
             picture: Picture::new().into(),
             gpu: Gpu::Starting.into(),
-            is_frame_due: Cell::default(),
+            frame_due: Cell::default(),
             waiting: RefCell::default(),
             me: me.clone(),
         });
@@ -102,16 +96,17 @@ impl Stage {
 
     pub fn present(&self, scene: Scene, arrival: Arrival) {
         self.update(|picture| {
-            let shift = scene.anchor_shift.filter(|_| arrival != Arrival::Cut).map(|it| DVec2::from(it.map(f64::from)));
-            picture.camera.centre += shift.unwrap_or_default();
-            picture.cards_moving = shift.map(|_| Motion::new());
+            if let Arrival::InPlace(shift) | Arrival::Travel(shift) = arrival {
+                picture.camera.centre += shift;
+            }
+            picture.cards_moving = (arrival != Arrival::Cut).then(Motion::new);
             (picture.scene, picture.is_new) = (scene.into(), true);
             (picture.hovered, picture.selected, picture.emphasis, picture.flight) = (None, None, None, None);
-            picture.is_untouched = arrival != Arrival::InPlace;
-            match (arrival, shift) {
-                (Arrival::InPlace, _) => {}
-                (_, Some(_)) => picture.fly(picture.opening()),
-                (_, None) => picture.camera = picture.opening(),
+            picture.is_untouched = !matches!(arrival, Arrival::InPlace(_));
+            match arrival {
+                Arrival::InPlace(_) => {}
+                Arrival::Travel(_) => picture.fly(picture.opening()),
+                Arrival::Cut => picture.camera = picture.opening(),
             }
         });
     }
@@ -177,9 +172,16 @@ impl Stage {
     }
 
     pub fn pick(&self, point: DVec2) -> Option<Hit> {
-        let (camera, scene) = (self.camera(), self.scene());
-        let is_close = Detail::at(camera.zoom) == Detail::Cards;
-        scene.pick(camera.to_world(point), if is_close { 0.0 } else { PICK_TOLERANCE } / camera.scale(), is_close)
+        let camera = self.camera();
+        self.scene().pick(camera.to_world(point), camera.scale()).filter(|_| self.minimap_at(point).is_none())
+    }
+
+    pub fn minimap_at(&self, point: DVec2) -> Option<Minimap> {
+        Minimap::shown(&self.camera(), self.scene().bounds).filter(|minimap| minimap.rect.contains(point))
+    }
+
+    pub fn centre_on(&self, world: DVec2) {
+        self.steer(|picture| picture.camera.centre = world);
     }
 
     pub fn hover(&self, card: Option<u32>) {
@@ -228,15 +230,14 @@ impl Stage {
     }
 
     fn request_frame(&self) {
-        if !self.is_frame_due.replace(true) {
-            let me = self.me.clone();
-            request_animation_frame(move || me.upgrade().iter().for_each(|stage| stage.frame()));
+        if self.frame_due.get().is_none() {
+            self.frame_due.set(window().request_animation_frame(self.on_frame.as_ref().unchecked_ref()).ok());
         }
     }
 
     /// Those waiting are released by a frame that has nothing to draw, so the last one drawn has been presented.
     fn frame(&self) {
-        self.is_frame_due.set(false);
+        self.frame_due.take();
         let (mut picture, mut gpu, started_ms) = (self.picture.borrow_mut(), self.gpu.borrow_mut(), now_ms());
         // Until there has been a card, the page's own background is the picture.
         let is_blank = picture.scene.cards.is_empty() && self.stats.get().frames == 0;
@@ -295,7 +296,8 @@ impl Stage {
             }
             // The browser may still be restarting its graphics process.
             Err(_) if (1..MAX_RECOVERIES).contains(&recoveries) => {
-                set_timeout(move || spawn_local(self.start(recoveries + 1)), std::time::Duration::from_secs(1));
+                let again = Closure::once_into_js(move || spawn_local(self.start(recoveries + 1)));
+                _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(again.unchecked_ref(), 1_000);
             }
             Err(error) => self.give_up(
                 &mut self.gpu.borrow_mut(),
@@ -325,7 +327,14 @@ impl Stage {
 
     fn give_up(&self, gpu: &mut Gpu, cause: String) {
         *gpu = Gpu::Gone;
-        self.failure.set(Some(cause));
+        (self.on_failure)(cause);
         self.release();
+    }
+}
+
+impl Drop for Stage {
+    /// A closure that is called after it was dropped throws.
+    fn drop(&mut self) {
+        self.frame_due.take().into_iter().for_each(|frame| _ = window().cancel_animation_frame(frame));
     }
 }

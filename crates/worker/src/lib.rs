@@ -1,11 +1,18 @@
 //! What runs in the Web Worker: answers in, scenes out, as bytes that can be transferred. Knows nothing of the DOM.
+//!
+//! States, scenes and folds are in postcard.
 #![cfg(target_arch = "wasm32")]
 
+use model::{Asset, EdgeKind, Node, Table};
+use scene::{Action, ViewState};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Composer(scene::Composer);
+pub struct Composer {
+    inner: scene::Composer,
+    arranged: Option<scene::Arranged>,
+}
 
 #[wasm_bindgen]
 impl Composer {
@@ -14,34 +21,61 @@ impl Composer {
         Self::default()
     }
 
-    /// Lays out a made-up graph. A browser compiles each function when it is first called, which takes several times
-    /// as long as a layout; this way it happens while the first answer is still on its way.
-    pub fn rehearse() -> Result<(), JsError> {
-        let assets = 1_000;
-        let id = |at: u32| format!("warehouse.schema.a_name_long_enough_to_be_shortened_{}", at * 7 % assets);
-        let rest = r#""kind":"table","owners":[],"tags":[],"status":"unknown","hops":0,"hidden":{"upstream":0,"downstream":0}"#;
-        let nodes: Vec<_> = (0..assets).map(id).map(|id| format!(r#"{{"id":"{id}","name":"{id}",{rest}}}"#)).collect();
-        let ends = (1..assets * 3 / 4).flat_map(|to| [(to / 2, to), (to * to % 97 % to, to)]);
-        let edges: Vec<_> =
-            ends.map(|(from, to)| format!(r#"{{"from":"{}","to":"{}","kind":"flow"}}"#, id(from), id(to))).collect();
-        let answer = format!(r#"{{"assets":[{}],"edges":[{}],"gaps":[]}}"#, nodes.join(","), edges.join(","));
-        let (mut composer, state) = (Self::new(), postcard::to_allocvec(&scene::ViewState::default())?);
-        composer.set_answer(answer.as_bytes(), &state)?;
-        composer.compose(&state).map(drop)
+    /// Lays out a made-up graph, and changes it. A browser compiles each function when it is first called, which takes
+    /// several times as long as a layout; this way it happens while the first answer is still on its way.
+    pub fn rehearse() {
+        const ASSETS: u32 = 600;
+        let node = |at: u32| {
+            let asset =
+                Asset::unresolved(format!("warehouse.schema.a_name_long_enough_to_be_shortened_{at:03}").into());
+            Node { asset, hops: Some(0), hidden: Some(Default::default()) }
+        };
+        let ends = |from: u32| [from * 2 + 1, from * 2 + 2 + from * from % 97].map(|to| (from, to, EdgeKind::Flow));
+        let edges = (0..ASSETS).flat_map(ends).filter(|edge| edge.1 < ASSETS * 3 / 4).collect();
+        let table = Table {
+            nodes: (0..ASSETS).map(node).collect(),
+            classes: vec![0; ASSETS as usize],
+            edges,
+            ..Table::default()
+        };
+        let collapse = Action::Collapse(table.nodes[9].asset.id.as_str().to_owned(), model::Direction::Downstream);
+        let (mut composer, state) = (Self::new(), ViewState { actions: vec![collapse], ..ViewState::default() });
+        _ = composer.inner.set_answer(table, &state);
+        composer.arranged = Some(composer.inner.arrange(&state));
+        composer.scene();
     }
 
-    /// Takes the companion's JSON as it came, so that the main thread never parses it.
+    /// Takes the two parts of a packed answer.
     #[wasm_bindgen(js_name = setAnswer)]
-    pub fn set_answer(&mut self, json: &[u8], state: &[u8]) -> Result<(), JsError> {
+    pub fn set_answer(&mut self, text: &str, numbers: &[u32], state: &[u8]) -> Result<(), JsError> {
         // The allocator grows memory 64 kB at a time, and each growth is dear. This makes it one; pages that are never
         // touched cost nothing.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(json.len() * 8)));
-        let taken = self.0.set_answer(serde_json::from_slice(json)?, &postcard::from_bytes(state)?);
-        taken.map_err(|outage| JsError::new(&outage.to_string()))
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(numbers.len() * 100)));
+        let table = Table::unpack(text, numbers).ok_or_else(other_release)?;
+        self.inner.set_answer(table, &read(state)?).map_err(|outage| JsError::new(&outage.text))
     }
 
-    /// From a `ViewState` to a `Scene`, both in postcard.
-    pub fn compose(&mut self, state: &[u8]) -> Result<Vec<u8>, JsError> {
-        Ok(postcard::to_allocvec(&self.0.compose(&postcard::from_bytes(state)?))?)
+    pub fn arrange(&mut self, state: &[u8]) -> Result<(), JsError> {
+        self.arranged = Some(self.inner.arrange(&read(state)?));
+        Ok(())
     }
+
+    /// Of what was last arranged.
+    pub fn scene(&mut self) -> Option<Vec<u8>> {
+        postcard::to_allocvec(&self.inner.scene(self.arranged.take()?)).ok()
+    }
+
+    pub fn folded(&self, query: &[u8]) -> Option<Vec<u8>> {
+        postcard::to_allocvec(&self.inner.folded(&postcard::from_bytes(query).ok()?)).ok()
+    }
+}
+
+fn read(state: &[u8]) -> Result<ViewState, JsError> {
+    postcard::from_bytes(state).map_err(|_| other_release())
+}
+
+fn other_release() -> JsError {
+    JsError::new(
+        "the answer is not from this release of Watershed; reload the page, and check the address of the companion",
+    )
 }

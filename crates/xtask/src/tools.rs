@@ -27,6 +27,7 @@ pub fn linters(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Those of the shell's folder.
 pub fn node_packages(shell: &Shell) -> Result<()> {
     if version(shell, "npm").is_none() {
         debian(shell, &["nodejs", "npm"])?;

@@ -16,12 +16,12 @@ Usage: cargo xtask COMMAND
   test [FOLDER]        Formatting, lints and every test; with FOLDER, also the corpus in it
   lint                 Formatting and lints only
   neo4j [PORT [HOME]]  A local Neo4j with APOC, on port 7687 and in target/neo4j/home by default
-  bench [ARGS]         Layout and frame times of a release, in Chromium; ARGS are plain graph files, and --gpu
+  bench [ARGS]         The viewer beside its peers, in Chromium; ARGS are plain graph files, and the options in bench/main.js
   bench-stores [ARGS]  Neighbourhoods from each store, beside bare Neo4j; ARGS are the number of assets and a seed
   dev [ARGS]           The page under Trunk, reloaded on each edit, over `watershed ARGS` (the demo by default)";
 
 /// The packages that exist only on WASM.
-const WEB: [&str; 8] = ["-p", "viewer", "-p", "viewer-webgpu", "-p", "viewer-webgl", "-p", "worker"];
+const WEB: [&str; 10] = ["-p", "viewer", "-p", "viewer-webgpu", "-p", "viewer-webgl", "-p", "worker", "-p", "panels"];
 
 /// Where the server's build script compiles them, so that their dependencies are built once.
 const WEB_TARGET: [&str; 4] = ["--target", WASM, "--target-dir", "target/web-build"];
@@ -74,6 +74,7 @@ fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     timed(cmd!(shell, "cargo test --locked --lib {WEB...} {WEB_TARGET...}"))?;
     let mut suites = shell.read_dir("tests/browser")?;
     suites.sort();
+    suites.push("bench/score.test.js".into());
     timed(cmd!(shell, "node --test --test-concurrency=1 --test-force-exit --test-reporter=spec {suites...}"))
 }
 
@@ -81,9 +82,12 @@ fn bench(shell: &Shell, arguments: &[String]) -> Result<()> {
     tools::wasm_target(shell)?;
     tools::node_packages(shell)?;
     tools::chromium(shell)?;
+    let peers = shell.push_dir("bench");
+    tools::node_packages(shell)?;
+    drop(peers);
     cmd!(shell, "cargo build --locked --release").run()?;
     let binary = shell.current_dir().join("target/release/watershed");
-    Ok(cmd!(shell, "node bench/viewer.js {arguments...}").env("WATERSHED_BINARY", binary).run()?)
+    Ok(cmd!(shell, "node bench/main.js {arguments...}").env("WATERSHED_BINARY", binary).run()?)
 }
 
 fn dev(shell: &Shell, arguments: &[String]) -> Result<()> {

@@ -4,8 +4,8 @@ use leptos::{ev::KeyboardEvent, html::Input, prelude::*};
 use model::Matches;
 use scene::Icon;
 
-use super::{
-    Ui,
+use crate::{
+    Ui, client,
     parts::{asset_row, counted, icon, sentence},
 };
 
@@ -18,24 +18,19 @@ pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
         reply.read().iter().flatten().flat_map(|it| it.assets.iter().map(|asset| asset.id.clone())).collect::<Vec<_>>()
     };
     // An embedded viewer must not take the keyboard from its host.
-    Effect::new(move |_| {
-        input.get().filter(|_| takes_focus && ui.app().host.has_attribute("autofocus")).map(|input| input.focus())
-    });
+    Effect::new(move |_| input.get().filter(|_| takes_focus && ui.may_take_focus).map(|input| input.focus()));
 
     let open = move |focus: Option<&str>, select: Option<&str>| {
         text.set(String::new());
-        ui.app().open(focus, select);
-        _ = ui.app().stage.element.focus();
+        ui.open(focus, select);
+        ui.focus_canvas();
     };
     // Enter may be pressed before the matches for the last letter have arrived.
     let open_best = move |words: String| {
-        let app = ui.app();
+        let query = ui.state.with_untracked(|state| state.moment().append_pair("q", &words).finish());
+        let source = ui.report.with_untracked(|report| report.source.clone());
         leptos::task::spawn_local(async move {
-            let query = app.state.with_untracked(|state| state.moment().append_pair("q", &words).finish());
-            let best = app
-                .client
-                .get_untracked()
-                .get::<Matches>("search", &query, None)
+            let best = client::get::<Matches>(&source, "search", &query, None)
                 .await
                 .ok()
                 .and_then(|it| it.assets.into_iter().next());

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use model::{Details, Direction, Evidence, EvidenceKind, Gap, Neighbour, Status};
-use scene::Icon;
+use scene::{Icon, controls::Command, overflow_side};
 
-use super::{
+use crate::{
     Ui,
     parts::{asset_row, counted, icon, icon_button, local_time, sentence, status_mark},
 };
@@ -13,7 +13,7 @@ use super::{
 const COLUMNS_LISTED: usize = 500;
 
 pub fn view(ui: Ui) -> AnyView {
-    let selected = Memo::new(move |_| ui.app().selected.get().filter(|_| ui.app().shown.read().is_some()));
+    let selected = Memo::new(move |_| ui.selected.get().filter(|id| overflow_side(id).is_none()));
     let details = ui.fetch::<Details>("asset", move || selected.get().map(|id| ("id", id)));
     let body = move || match details.get() {
         None => view! { <p class="quiet" role="status">"Loading…"</p> }.into_any(),
@@ -23,7 +23,7 @@ pub fn view(ui: Ui) -> AnyView {
     let panel = move || {
         view! {
             <aside class="panel details" aria-label="Details">
-                {icon_button(Icon::Close, "Close details", move || ui.app().select(None))}
+                {icon_button(Icon::Close, "Close details", move || ui.send(Command::Select(None)))}
                 {body}
             </aside>
         }
@@ -38,7 +38,7 @@ fn contents(ui: Ui, details: Details) -> AnyView {
         .into_iter()
         .flatten()
         .map(str::to_owned);
-    let is_focus = move || ui.app().shown.read().iter().flat_map(|it| &it.focus).any(|focus| focus.0 == id.as_str());
+    let is_focus = move || ui.shown.read().iter().flat_map(|it| &it.summary.focus).any(|focus| focus.0 == id.as_str());
     let id = asset.id.clone();
     let columns = details.columns.iter().take(COLUMNS_LISTED).map(|column| {
         view! { <li title=column.description.clone()><span>{column.name.clone()}</span><small>{column.data_type.clone()}</small></li> }
@@ -64,7 +64,7 @@ fn contents(ui: Ui, details: Details) -> AnyView {
         <div class="scroll">
             <div class="chips">
                 {chips.map(|word| view! { <span class="chip">{word}</span> }).collect_view()}
-                <button class="button" disabled=is_focus on:click=move |_| ui.app().open(Some(id.as_str()), None)>
+                <button class="button" disabled=is_focus on:click=move |_| ui.open(Some(id.as_str()), None)>
                     {icon(Icon::Target)}"Focus"
                 </button>
             </div>
@@ -121,14 +121,7 @@ fn evidence(result: &Evidence) -> AnyView {
 fn neighbours(ui: Ui, details: &Details, side: Direction) -> AnyView {
     let counts = &details.counts[side];
     let by_kind: Vec<_> = counts.iter().map(|(kind, &count)| counted(count as usize, kind.as_str())).collect();
-    // One that has a card is selected there; any other becomes the focus.
-    let go = move |id: &str| match ui.app().stage.scene().find(id) {
-        Some(card) => {
-            ui.app().select(Some(id));
-            ui.app().stage.go_to(card);
-        }
-        None => ui.app().open(Some(id), None),
-    };
+    let go = move |id: &str| ui.send(Command::GoTo(id.to_owned()));
     let rows = details.neighbours[side].iter().map(|Neighbour { asset, witnesses }| {
         let witnesses = witnesses.iter().map(|witness| {
             let seen =

@@ -32,9 +32,8 @@ pub fn asset_row(asset: &Asset, note: Option<String>, press: impl Fn(&str) + 'st
     .into_any()
 }
 
-/// `1 asset`, `4,071 assets`.
 pub fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", label::count(number as u32), if number == 1 { "" } else { "s" })
+    label::counted(number as u32, noun)
 }
 
 /// Messages are written as clauses, for the command line's sake.

@@ -2,20 +2,23 @@
 
 use leptos::prelude::*;
 use model::Problem;
+use scene::controls::{Command, Failure};
 
-use super::{
+use crate::{
     Ui,
     parts::{asset_row, sentence},
 };
-use crate::client::problem;
 
 pub fn view(ui: Ui) -> AnyView {
+    let failures =
+        Memo::new(move |_| ui.report.with(|it| (it.graphics_failure.clone(), it.failure.clone().map(problem))));
+    let is_loading = Memo::new(move |_| ui.report.read().is_loading);
     let message = move || {
-        let app = ui.app();
-        let assets = app.shown.read().as_ref().map(|shown| shown.summary.assets);
-        Some(match (app.stage.failure.get(), app.failure.get(), assets) {
+        let ((graphics, failure), assets) =
+            (failures.get(), ui.shown.read().as_ref().map(|shown| shown.summary.assets));
+        Some(match (graphics, failure, assets) {
             (Some(cause), ..) => dialog(ui, "The graph cannot be drawn", problem(cause)),
-            (_, _, None) if app.is_loading.get() => {
+            (_, _, None) if is_loading.get() => {
                 view! { <div class="message waiting" role="status">"Loading lineage…"</div> }.into_any()
             }
             (_, Some(failure), Some(_)) => {
@@ -25,7 +28,7 @@ pub fn view(ui: Ui) -> AnyView {
                 dialog(ui, "This lineage cannot be shown", failure)
             }
             (_, Some(failure), None) => dialog(ui, "Which asset did you mean?", failure),
-            (_, None, Some(0)) => match app.shown.get().and_then(|mut shown| shown.summary.gaps.pop()) {
+            (_, None, Some(0)) => match ui.shown.get().and_then(|mut shown| shown.summary.gaps.pop()) {
                 Some(gap) => dialog(ui, "This lineage cannot be shown", problem(gap)),
                 None => dialog(ui, "Nothing to show", problem("no asset matches this selector")),
             },
@@ -33,16 +36,21 @@ pub fn view(ui: Ui) -> AnyView {
         })
     };
     view! {
-        <div class="progress" class:on=move || ui.app().is_loading.get()></div>
+        <div class="progress" class:on=is_loading></div>
         {message}
     }
     .into_any()
 }
 
+fn problem(failure: impl Into<Failure>) -> Problem {
+    let Failure { error, reply } = failure.into();
+    Problem { error, ..serde_json::from_str(&reply).unwrap_or_default() }
+}
+
 fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
     let candidates = problem.candidates.iter().map(|asset| {
         let what = asset.role.as_deref().unwrap_or(asset.kind.as_str()).to_owned();
-        asset_row(asset, Some(what), move |id| ui.app().open(Some(id), None))
+        asset_row(asset, Some(what), move |id| ui.open(Some(id), None))
     });
     view! {
         <div class="message">
@@ -51,9 +59,9 @@ fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
                 <p>{sentence(&problem.error)}</p>
                 <div class="candidates">{candidates.collect_view()}</div>
                 <div class="buttons">
-                    <button class="button" on:click=move |_| ui.app().open(None, None)>"Start screen"</button>
+                    <button class="button" on:click=move |_| ui.open(None, None)>"Start screen"</button>
                     {problem.candidates.is_empty().then(|| view! {
-                        <button class="button" on:click=move |_| ui.app().reload()>"Try again"</button>
+                        <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button>
                     })}
                 </div>
             </div>

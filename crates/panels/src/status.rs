@@ -1,23 +1,27 @@
 //! The bar at the bottom: what the picture holds, what it lacks, what its colours mean, and the zoom.
 
 use leptos::prelude::*;
-use scene::{Icon, label::count};
+use scene::{
+    Action, Icon,
+    controls::{Command, Shown},
+    label::count,
+};
 
-use super::{
+use crate::{
     Ui,
     parts::{counted, icon, icon_button},
 };
-use crate::{app::Shown, input::ZOOM_STEP};
 
 pub fn view(ui: Ui) -> AnyView {
-    let shown = move || ui.app().shown.get().filter(|shown| shown.summary.assets > 0);
+    let shown = move || ui.shown.get().filter(|shown| shown.summary.assets > 0);
     view! {
         <footer class="status">
             {move || shown().map(|shown| contents(ui, shown))}
             <div class="panel group zoom">
-                {icon_button(Icon::Minus, "Zoom out", move || ui.app().stage.zoom_step(ZOOM_STEP.recip()))}
-                {icon_button(Icon::Plus, "Zoom in", move || ui.app().stage.zoom_step(ZOOM_STEP))}
-                {icon_button(Icon::Fit, "Fit to screen", move || ui.app().stage.fit())}
+                {icon_button(Icon::Minus, "Zoom out", move || ui.send(Command::ZoomOut))}
+                {icon_button(Icon::Plus, "Zoom in", move || ui.send(Command::ZoomIn))}
+                {icon_button(Icon::Fit, "Fit to screen", move || ui.send(Command::Fit))}
+                {icon_button(Icon::Tidy, "Tidy the layout", move || ui.send(Command::Act(Action::Tidy)))}
             </div>
         </footer>
     }
@@ -31,6 +35,9 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
     };
     let folded =
         (summary.shown < summary.assets).then(|| format!(" · {} folded away", count(summary.assets - summary.shown)));
+    let enclosed = (summary.enclosed > 0).then(|| {
+        format!(" · {} in {}", count(summary.enclosed), counted(summary.closed_groups as usize, "closed group"))
+    });
     let edges =
         (summary.edges > 0 || !summary.is_passing).then(|| format!(" · {}", counted(summary.edges as usize, "edge")));
     let cycles = (summary.cycles > 0).then(|| {
@@ -38,16 +45,20 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
     });
     let stubs = (summary.stubs > 0)
         .then(|| format!("Only the two ends are drawn of {}", counted(summary.stubs as usize, "very long edge")));
+    let unframed = (summary.unframed > 0)
+        .then(|| format!("There is no room to frame {}", counted(summary.unframed as usize, "very wide group")));
     let last = summary.gaps.len();
     let gaps = summary
         .gaps
         .into_iter()
         .map(|gap| format!("{}{gap}.", if summary.is_passing { "" } else { "Incomplete. " }))
         .chain(stubs)
+        .chain(unframed)
         .zip(1..)
         .map(|(gap, at)| {
-            let retry = (summary.is_passing && at == last)
-                .then(|| view! { <button class="link" on:click=move |_| ui.app().reload()>"Try again"</button> });
+            let retry = (summary.is_passing && at == last).then(
+                || view! { <button class="link" on:click=move |_| ui.send(Command::Reload)>"Try again"</button> },
+            );
             view! { <p class="panel gap">{icon(Icon::Warning)}<span>{gap}</span>{retry}</p> }
         });
     let keys = legend.into_iter().rev().map(|entry| {
@@ -63,7 +74,7 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
         <div class="facts" role="status">
             {gaps.collect_view()}
             <div class="panel summary">
-                <span class="counts"><b>{assets}</b>{folded}{edges}</span>
+                <span class="counts"><b>{assets}</b>{folded}{enclosed}{edges}</span>
                 {keys.collect_view()}
                 {cycles}
             </div>

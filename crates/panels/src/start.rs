@@ -2,16 +2,16 @@
 
 use leptos::prelude::*;
 use model::Overview;
-use scene::Icon;
+use scene::{Icon, controls::Command};
 
-use super::{
+use crate::{
     Ui,
     parts::{asset_row, counted, icon, sentence},
     search,
 };
 
 pub fn view(ui: Ui) -> impl IntoView {
-    // A turn late, since a link or an attribute replaces this screen before it is ever painted.
+    // A turn late, since a host may replace this screen before it is ever painted.
     let is_due = RwSignal::new(false);
     set_timeout(move || _ = is_due.try_set(true), std::time::Duration::ZERO);
     let overview = ui.fetch::<Overview>("overview", move || is_due.get().then(|| ("q", String::new())));
@@ -20,7 +20,7 @@ pub fn view(ui: Ui) -> impl IntoView {
         Some(Err(problem)) => view! {
             <div class="lead" role="alert">
                 <p>{sentence(&problem.error)}</p>
-                <button class="button" on:click=move |_| ui.app().reload()>"Try again"</button>
+                <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button>
             </div>
         }
         .into_any(),
@@ -43,8 +43,8 @@ pub fn view(ui: Ui) -> impl IntoView {
 }
 
 fn suggestions(ui: Ui, overview: &Overview) -> AnyView {
-    let open = move |id: &str| ui.app().open(Some(id), None);
-    let select = move |selector| move |_| ui.app().open(None, Some(selector));
+    let open = move |id: &str| ui.open(Some(id), None);
+    let select = move |selector| move |_| ui.open(None, Some(selector));
     let failing = (overview.failing.total > 0).then(|| {
         view! {
             <section class="panel">

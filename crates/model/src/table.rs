@@ -1,0 +1,260 @@
+//! An answer as the viewer takes it: assets by position, and a packed form that is a sixth of the JSON's size.
+//!
+//! The packed form is JSON too, so that any proxy passes it on, but it is one text and one list of numbers. A browser
+//! parses those by itself, and the worker needs no parser.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::{Answer, Asset, EdgeKind, Gap, Kind, Node, Sides, Status, Word};
+
+/// The first number. A page and a companion of different releases may meet.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Table {
+    pub focus: Option<u32>,
+    /// Sorted by id.
+    pub nodes: Vec<Node>,
+    /// Assets that differ only in id and name are of one class. Classes are numbered as they first occur.
+    pub classes: Vec<u32>,
+    /// Sorted.
+    pub edges: Vec<(u32, u32, EdgeKind)>,
+    pub gaps: Vec<Notice>,
+}
+
+/// A gap, in words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub text: String,
+    /// Asking again may close it.
+    pub is_passing: bool,
+    pub is_outage: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Packed {
+    pub text: String,
+    pub numbers: Vec<u32>,
+}
+
+impl From<Answer> for Table {
+    fn from(Answer { focus, assets: nodes, edges, gaps }: Answer) -> Self {
+        let positions: HashMap<&str, u32> = nodes.iter().map(|node| node.asset.id.as_str()).zip(0..).collect();
+        let position = |id: &crate::AssetId| positions.get(id.as_str()).copied();
+        let edges = edges.iter().filter_map(|edge| Some((position(&edge.from)?, position(&edge.to)?, edge.kind)));
+        let (edges, focus, mut seen) = (edges.collect(), focus.as_ref().and_then(position), HashMap::default());
+        let classes = nodes.iter().map(|Node { asset: it, .. }| {
+            let next = seen.len() as u32;
+            *seen.entry((it.kind, it.status, &it.role, &it.platform, &it.parent, &it.owners, &it.tags)).or_insert(next)
+        });
+        let notice = |gap: &Gap| Notice {
+            text: gap.to_string(),
+            is_passing: gap.is_passing(),
+            is_outage: matches!(gap, Gap::Unavailable { .. }),
+        };
+        Self { focus, classes: classes.collect(), edges, gaps: gaps.iter().map(notice).collect(), nodes }
+    }
+}
+
+impl Table {
+    /// Like values go together, which compresses far better than asset by asset.
+    pub fn pack(&self) -> Packed {
+        let (mut out, optional) = (Packed::default(), |number: Option<u32>| number.map_or(0, |it| it + 1));
+        let counts = [self.nodes.len(), self.edges.len(), self.gaps.len()].map(|count| count as u32);
+        out.numbers.extend([VERSION, optional(self.focus)].iter().chain(&counts));
+        for gap in &self.gaps {
+            out.word(&gap.text);
+            out.numbers.extend([gap.is_passing, gap.is_outage].map(u32::from));
+        }
+        let mut described = 0;
+        for (Node { asset, .. }, &class) in self.nodes.iter().zip(&self.classes) {
+            out.numbers.push(described - class);
+            if class == described {
+                described += 1;
+                out.numbers.extend([asset.kind as u32, asset.status as u32]);
+                let optional = [&asset.role, &asset.platform, &asset.parent].map(Option::as_slice);
+                for words in optional.into_iter().chain([&*asset.owners, &*asset.tags]) {
+                    out.numbers.push(words.len() as u32);
+                    words.iter().for_each(|word| out.word(word));
+                }
+            }
+        }
+        let mut before = "";
+        for id in self.nodes.iter().map(|node| node.asset.id.as_str()) {
+            let shared = id.floor_char_boundary(id.bytes().zip(before.bytes()).take_while(|(a, b)| a == b).count());
+            out.numbers.push(shared as u32);
+            out.word(&id[shared..]);
+            before = id;
+        }
+        // Most names are the end of their id.
+        for Node { asset, .. } in &self.nodes {
+            let start = asset.id.as_str().strip_suffix(&*asset.name).map(|start| start.len() as u32);
+            out.numbers.push(optional(start));
+            if start.is_none() {
+                out.word(&asset.name);
+            }
+        }
+        for Node { hops, hidden, .. } in &self.nodes {
+            out.numbers.extend([
+                optional(*hops),
+                optional(hidden.map(|it| it.upstream)),
+                hidden.map_or(0, |it| it.downstream),
+            ]);
+        }
+        let mut before = (0, 0);
+        for &(from, to, kind) in &self.edges {
+            let onward = if from == before.0 { to - before.1 } else { to };
+            out.numbers.extend([(from - before.0) * 2 + u32::from(kind == EdgeKind::Trigger), onward]);
+            before = (from, to);
+        }
+        out
+    }
+
+    /// Nothing if it was not packed by this release.
+    pub fn unpack(text: &str, numbers: &[u32]) -> Option<Self> {
+        let mut input = Reader { text, numbers: numbers.iter() };
+        input.number().filter(|&version| version == VERSION)?;
+        let (focus, [assets, edges, gaps]) = (input.optional()?, [input.number()?, input.number()?, input.number()?]);
+        let mut table = Self { focus, ..Self::default() };
+        for _ in 0..gaps {
+            table.gaps.push(Notice {
+                text: input.word()?.into(),
+                is_passing: input.number()? > 0,
+                is_outage: input.number()? > 0,
+            });
+        }
+        let mut described = Vec::new();
+        for _ in 0..assets {
+            let class = (described.len() as u32).checked_sub(input.number()?)?;
+            if class as usize == described.len() {
+                described.push(input.class()?);
+            }
+            table.classes.push(class);
+        }
+        let mut id = String::new();
+        table.nodes.reserve_exact(table.classes.len());
+        for &class in &table.classes {
+            id.truncate(Some(input.number()? as usize).filter(|&shared| id.is_char_boundary(shared))?);
+            id.push_str(input.word()?);
+            let asset = Asset { id: id.as_str().into(), ..described[class as usize].clone() };
+            table.nodes.push(Node { asset, hops: None, hidden: None });
+        }
+        for Node { asset, .. } in &mut table.nodes {
+            asset.name = match input.optional()? {
+                Some(start) => asset.id.as_str().get(start as usize..)?.into(),
+                None => input.word()?.into(),
+            };
+        }
+        for node in &mut table.nodes {
+            let (hops, upstream, downstream) = (input.optional()?, input.optional()?, input.number()?);
+            (node.hops, node.hidden) = (hops, upstream.map(|upstream| Sides { upstream, downstream }));
+        }
+        let (mut from, mut to) = (0u32, 0u32);
+        for _ in 0..edges {
+            let (step, onward) = (input.number()?, input.number()?);
+            (from, to) = (from.checked_add(step / 2)?, if step < 2 { to.checked_add(onward)? } else { onward });
+            let kind = if step % 2 == 1 { EdgeKind::Trigger } else { EdgeKind::Flow };
+            table.edges.push((from.max(to) < assets).then_some((from, to, kind))?);
+        }
+        Some(table).filter(|_| focus.is_none_or(|focus| focus < assets))
+    }
+}
+
+impl Packed {
+    fn word(&mut self, word: &str) {
+        self.numbers.push(word.len() as u32);
+        self.text.push_str(word);
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    numbers: std::slice::Iter<'a, u32>,
+}
+
+impl<'a> Reader<'a> {
+    fn number(&mut self) -> Option<u32> {
+        self.numbers.next().copied()
+    }
+
+    fn optional(&mut self) -> Option<Option<u32>> {
+        self.number().map(|number| number.checked_sub(1))
+    }
+
+    fn word(&mut self) -> Option<&'a str> {
+        let (length, word) = (self.number()? as usize, self.text);
+        self.text = word.get(length..)?;
+        Some(&word[..length])
+    }
+
+    fn words(&mut self) -> Option<Vec<Word>> {
+        (0..self.number()?).map(|_| self.word().map(Word::from)).collect()
+    }
+
+    /// An asset with no id or name.
+    fn class(&mut self) -> Option<Asset> {
+        Some(Asset {
+            id: "".into(),
+            name: Arc::default(),
+            kind: *Kind::ALL.get(self.number()? as usize)?,
+            status: *Status::ALL.get(self.number()? as usize)?,
+            role: self.words()?.pop(),
+            platform: self.words()?.pop(),
+            parent: self.words()?.pop(),
+            owners: self.words()?.into(),
+            tags: self.words()?.into(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection, option, prelude::*, sample::select, test_runner::RngSeed};
+
+    use super::*;
+    use crate::{Edge, Stage};
+
+    fn answers() -> impl Strategy<Value = Answer> {
+        let word = || "[aé顧😀\"]{0,3}";
+        let traits = (select(&Kind::ALL), select(&Status::ALL), option::of(word()), collection::vec(word(), 0..3));
+        let counts = (option::of(0..9u32), option::of((0..9u32, 0..9u32)));
+        let nodes = collection::btree_map("[aéè顧]{1,4}", (word(), traits, counts), 1..12);
+        (nodes, collection::btree_map((0..12usize, 0..12usize), any::<bool>(), 0..20)).prop_map(|(nodes, edges)| {
+            let node = |(id, (name, (kind, status, parent, tags), (hops, hidden))): (
+                String,
+                (String, (_, _, Option<String>, Vec<String>), (_, Option<_>)),
+            )| {
+                let (parent, tags) = (parent.map(Word::from), tags.into_iter().map(Word::from).collect());
+                let asset = Asset { name: name.into(), kind, status, parent, tags, ..Asset::unresolved(id.into()) };
+                Node { asset, hops, hidden: hidden.map(|(upstream, downstream)| Sides { upstream, downstream }) }
+            };
+            let assets: Vec<Node> = nodes.into_iter().map(node).collect();
+            let id = |at: usize| Some(assets.get(at)?.asset.id.clone());
+            let edges = edges.into_iter().filter_map(|((from, to), triggers)| {
+                let kind = if triggers { EdgeKind::Trigger } else { EdgeKind::Flow };
+                Some(Edge { from: id(from)?, to: id(to)?, kind, via: None })
+            });
+            Answer {
+                focus: id(3),
+                edges: edges.collect(),
+                gaps: vec![Gap::Capped { stage: Stage::Seeds, limit: 1 }],
+                assets,
+            }
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn packing_loses_nothing_and_a_cut_one_is_refused(answer in answers(), cut in 1..40usize) {
+            let table = Table::from(answer);
+            let Packed { text, numbers } = table.pack();
+            prop_assert_eq!(Table::unpack(&text, &numbers), Some(table));
+            prop_assert_eq!(Table::unpack(&text, &numbers[..numbers.len().saturating_sub(cut)]), None);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What the user can ask of a view, from the canvas, the panels or the element's methods.
+
+use std::rc::Rc;
+
+use scene::{ALL_GROUPS, Action, Shape, controls::Command, overflow_side};
+
+use crate::{app::App, input::ZOOM_STEP, saved::MAX_ACTIONS};
+
+impl App {
+    pub fn obey(self: &Rc<Self>, command: Command) {
+        let (stage, scene) = (&self.stage, self.stage.scene());
+        match command {
+            Command::Open { focus, select } => self.change(|saved| {
+                saved.selected.take_if(|selected| Some(&*selected) != focus.as_ref());
+                (saved.view.focus, saved.view.select, saved.view.actions) = (focus, select, Vec::new());
+            }),
+            Command::Select(id) => {
+                self.dismiss_refusal();
+                self.change(|saved| saved.selected = id);
+            }
+            Command::GoTo(id) => match scene.find(&id) {
+                Some(card) => {
+                    self.obey(Command::Select(Some(id)));
+                    stage.go_to(card);
+                }
+                None => self.obey(Command::Open { focus: Some(id), select: None }),
+            },
+            Command::Act(action) => self.act(action),
+            Command::Deepen(side, by) => self.change(|saved| {
+                // Asking for more of a side that was collapsed must show some.
+                saved.view.actions.retain(|action| by < 0 || !matches!(action, Action::Collapse(_, it) if *it == side));
+                let hops = saved.view.depth[side].saturating_add_signed(by);
+                self.set_depth(&mut saved.view, side, hops);
+            }),
+            Command::ToggleFold => self.change(|saved| saved.view.fold ^= true),
+            Command::Group(group) => self.change(|saved| {
+                saved.view.group = group;
+                saved.view.actions.retain(|action| !matches!(action, Action::Open(_) | Action::Close(_)));
+            }),
+            Command::Reload => self.reload(),
+            Command::Recentre => scene.focus.map_or_else(|| stage.fit(), |focus| stage.go_to(focus)),
+            Command::Fit => stage.fit(),
+            Command::ZoomIn => stage.zoom_step(ZOOM_STEP),
+            Command::ZoomOut => stage.zoom_step(ZOOM_STEP.recip()),
+        }
+    }
+
+    /// An overflow card stands for its hub's side. Expanding a closed group opens it.
+    pub fn act_by_name(self: &Rc<Self>, mut action: Action) -> Result<(), String> {
+        let (scene, is_expansion) = (self.stage.scene(), matches!(action, Action::Expand(..)));
+        match &mut action {
+            Action::Expand(name, side) | Action::Collapse(name, side) => {
+                let card = scene.find(name).ok_or_else(|| ["no one card is named \"", name, "\""].concat())?;
+                let (id, shape) = (scene.id(card), scene.cards[card as usize].shape);
+                let (id, direction) =
+                    overflow_side(id).filter(|_| matches!(shape, Shape::Overflow(_))).unwrap_or((id, *side));
+                (*name, *side) = (id.to_owned(), direction);
+                if matches!(shape, Shape::Group(_)) {
+                    action = if is_expansion { Action::Open } else { Action::Close }(id.to_owned());
+                }
+            }
+            Action::Open(name) | Action::Close(name) if name != ALL_GROUPS => {
+                *name =
+                    scene.find_group(name).ok_or_else(|| ["no one group is named \"", name, "\""].concat())?.id.clone();
+            }
+            _ => {}
+        }
+        self.act(action);
+        Ok(())
+    }
+
+    pub fn act(self: &Rc<Self>, action: Action) {
+        let (before, scene) = (self.save().view, self.stage.scene());
+        let mut after = before.clone();
+        after.push(action.clone());
+        if after.actions.len() > MAX_ACTIONS {
+            return self.refuse(&format!("a view holds {MAX_ACTIONS} actions at most; focus on an asset to go on"));
+        }
+        if let Action::Expand(id, side) = &action
+            && scene.find(id).is_some_and(|card| !scene.cards[card as usize].has_unfetched[*side])
+        {
+            self.loader.reuse(&before, &after);
+        }
+        self.change(|saved| saved.view = after);
+    }
+}

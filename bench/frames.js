@@ -6,7 +6,8 @@ import { Viewer } from "../tests/support/viewer.js";
 import { generate, tiled } from "./graphs.js";
 import { figure, mean, median, peerPage, printTable, VIEWPORT, within } from "./harness.js";
 
-const PAN_MS = 3_000;
+const PAN_MS = 2_500;
+const PANS = 3;
 const PEER_CARDS = 50_000;
 const PEER_SECONDS = 90;
 const PEERS = { "React Flow": "react-flow", Sigma: "sigma", Cytoscape: "cytoscape", "cosmos.gl": "cosmos" };
@@ -113,30 +114,37 @@ export async function frames({ browser, launch, cases, seed, peers, sizes = [5_0
     ]),
   ];
   const [empty, floors, runs] = [await peerPage("empty"), [], new Map()];
+  const blank = await browser.newPage({ viewport: VIEWPORT });
+  await blank.goto(empty.url);
+  // The machine's pace drifts, so each pan has one of the empty canvas just before it. The median pair counts.
+  const beside = async (page) => {
+    const pairs = [];
+    while (pairs.length < PANS) {
+      floors.push(await traced(browser, blank));
+      const run = await traced(browser, page);
+      pairs.push({ ...run, ratio: run.ms / floors.at(-1).ms });
+    }
+    return pairs.sort((a, b) => a.ratio - b.ratio)[PANS >> 1];
+  };
   for (const [name, start] of estates) {
-    // The machine's pace drifts, so each estate has an empty canvas of its own just before it.
-    const blank = await browser.newPage({ viewport: VIEWPORT });
-    await blank.goto(empty.url);
-    await sleep(500);
-    floors.push(await traced(browser, blank));
-    await blank.close();
     const server = await start();
     const viewer = await Viewer.open(browser, `${server.url}/?select=*&fold=off`);
-    await sleep(500);
-    const whole = await traced(browser, viewer.page);
+    await sleep(1_000);
     const megabytes = await tabMegabytes(browser);
+    const whole = await beside(viewer.page);
     await zoomToRead(viewer);
-    runs.set(name, { reading: await traced(browser, viewer.page), whole, megabytes, floor: floors.at(-1) });
+    runs.set(name, { reading: await beside(viewer.page), whole, megabytes });
     await viewer.close();
     await server.stop();
   }
+  await blank.close();
   empty.stop();
 
   const floor = floors.sort((a, b) => a.ms - b.ms)[floors.length >> 1];
   const rows = [...runs].flatMap(([name, run]) =>
     ["reading", "whole"].map((zoom) => {
-      const { ms, work } = run[zoom];
-      return [name, zoom, 1000 / ms, figure(ms / run.floor.ms, "x"), ...work, zoom === "whole" ? run.megabytes : ""];
+      const { ms, ratio, work } = run[zoom];
+      return [name, zoom, 1000 / ms, figure(ratio, "x"), ...work, zoom === "whole" ? run.megabytes : ""];
     }),
   );
   const header = [

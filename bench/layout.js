@@ -49,8 +49,8 @@ export async function layout({ browser, cases, peers }) {
     const faster = ["d3-dag", "ELK"].flatMap((name) => [peer[name].ms, figure(peer[name].ms / own.ms, "x")]);
     times.push([name, own.cards, own.ms, own.workerMs, ...faster, peer.dagre.ms, peer.dot.ms]);
     const ratio = crossings / Math.min(peer.ELK.crossings, peer.dagre.crossings);
-    // A few crossings more or less would swamp the mean.
-    if (crossings > 100) ratios.push(ratio);
+    // A graph that is nearly a tree would swamp the mean.
+    if (crossings > 100 && ratio > 0) ratios.push(ratio);
     counts.push([name, crossings, ...["ELK", "dagre", "dot", "d3-dag"].map((name) => peer[name].crossings), ratio]);
   }
   printTable(

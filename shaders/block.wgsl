@@ -12,7 +12,8 @@ struct Vertex {
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) point: vec2f,
-    @location(1) @interpolate(flat, either) half_size: vec2f,
+    // Half the size, the corners' radius and the border's width.
+    @location(1) @interpolate(flat, either) shape: vec4f,
     @location(2) @interpolate(flat, either) fill: vec4f,
     @location(3) @interpolate(flat, either) border: vec4f,
 }
@@ -25,15 +26,16 @@ fn vertex(in: Vertex) -> Fragment {
     // However far out, a block stays visible, and one that needs attention more so.
     let least = select(0.8, 2.0, marked || has(style, ALARM)) * globals.pixel_ratio;
     var out: Fragment;
-    out.half_size = max(abs(in.corner) * globals.scale, vec2f(least));
+    var half_size = max(abs(in.corner) * globals.scale, vec2f(least));
     var centre = to_screen(in.centre, in.travel);
     if has(style, OUTLINE) {
         // Edges lie on whole pixels, which keeps a one-pixel line sharp.
-        let top_left = round(centre - out.half_size);
-        out.half_size = (round(centre + out.half_size) - top_left) / 2.0;
-        centre = top_left + out.half_size;
+        let top_left = round(centre - half_size);
+        half_size = (round(centre + half_size) - top_left) / 2.0;
+        centre = top_left + half_size;
     }
-    out.point = sign(in.corner) * max(out.half_size + 1.0 - in.inset * globals.pixel_ratio, vec2f(0.0));
+    out.shape = vec4f(half_size, min(half_size.y * 0.4, 5.0 * globals.pixel_ratio), globals.pixel_ratio);
+    out.point = sign(in.corner) * max(half_size + 0.5 - in.inset * globals.pixel_ratio, vec2f(0.0));
     out.clip = to_clip(centre + out.point);
 
     let alpha = opacity(style, state);
@@ -51,6 +53,6 @@ fn vertex(in: Vertex) -> Fragment {
 
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    let distance = rounded_box(in.point, in.half_size, min(in.half_size.y * 0.4, 5.0 * globals.pixel_ratio));
-    return mix(in.border, in.fill, coverage(distance + globals.pixel_ratio)) * coverage(distance);
+    let distance = rounded_box(in.point, in.shape.xy, in.shape.z);
+    return mix(in.border, in.fill, coverage(distance + in.shape.w)) * coverage(distance);
 }

@@ -1,5 +1,6 @@
 // Put before each of the other shaders. WebGL2 must run it too: no storage buffers, and no compute.
 
+// Reading these in a fragment shader doubles its cost in software, so only vertex shaders do.
 // Mirrors `Globals` in `renderer.rs`. Lengths on the screen are in device pixels.
 struct Globals {
     scale: vec2f,
@@ -40,7 +41,7 @@ const SELECTED = 4u;
 
 // Mirror `Style`: an ink in the low four bits, then flags.
 const NEW = 16u;
-const ON_DEMAND = 32u;
+const UNDER = 32u;
 const TINTED = 64u;
 const FOCUS = 128u;
 const DASHED = 256u;
@@ -51,9 +52,6 @@ const ALARM = 4096u;
 const OUTLINE = 8192u;
 const MINIMAP = 16384u;
 const WINDOW = 32768u;
-
-// Outside the clip volume, for what is not to be drawn.
-const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
 
 fn has(bits: u32, flags: u32) -> bool {
     return (bits & flags) != 0u;
@@ -73,10 +71,6 @@ fn to_screen(position: vec2f, travel: vec2f) -> vec2f {
 
 fn to_clip(screen: vec2f) -> vec4f {
     return vec4f((screen / globals.viewport * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
-}
-
-fn is_hidden(style: u32, state: u32) -> bool {
-    return has(style, ON_DEMAND) && !has(state, HOVERED | SELECTED);
 }
 
 fn opacity(style: u32, state: u32) -> f32 {

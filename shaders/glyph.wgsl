@@ -25,10 +25,11 @@ fn vertex(in: Vertex) -> Fragment {
         screen = select(globals.minimap, mix(globals.window.xy, globals.window.zw, in.anchor), has(style, WINDOW)) + in.offset;
     }
     var out: Fragment;
-    out.clip = select(to_clip(screen), NOWHERE, is_hidden(style, state));
+    out.clip = to_clip(screen);
     out.uv = in.uv;
     out.solid = f32(has(style, WINDOW));
     out.colour = vec4f(select(ink(style), vec3f(1.0), has(style, OWN_COLOUR)), 1.0) * opacity(style, state);
+    out.colour *= select(1.0, select(0.14, 0.1, (style & 15u) == MUTED), has(style, TILED));
     return out;
 }
 

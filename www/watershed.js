@@ -364,10 +364,11 @@ export class WatershedLineage extends HTMLElement {
   async #start(ended) {
     // A script that imports this file gets its turn to call `provide`.
     await Promise.resolve();
-    this.#foresee({});
+    this.#prefetch();
     const opensEmpty = !this.#foreseen.focus && !this.#foreseen.select;
     if (opensEmpty) panelsClass().catch(() => {});
-    const [Viewer, ask] = await Promise.all([viewerClass(), startWorker(ended)]).catch((error) => {
+    // Asking for an adapter holds this thread up, so the downloads start first.
+    const [ask, Viewer] = await Promise.all([startWorker(ended), viewerClass()]).catch((error) => {
       if (!ended.aborted) this.#frame.textContent = `Watershed could not start: ${error.message}`;
       throw error;
     });
@@ -416,14 +417,17 @@ export class WatershedLineage extends HTMLElement {
   /** @type {(patch: Record<string, unknown>) => void} */
   #foresee(patch) {
     Object.assign(this.#foreseen, patch);
-    queueMicrotask(() => {
-      const url = this.#life && !this.#viewer && firstRequest(this.#source(), this.#foreseen);
-      if (!url || url === this.#early?.url) return;
-      this.#early?.request.abort();
-      const request = new AbortController();
-      this.#early = { url, request, response: fetch(url, { signal: request.signal }) };
-      this.#early.response.catch(() => {});
-    });
+    queueMicrotask(() => this.#prefetch());
+  }
+
+  /** @returns {void} */
+  #prefetch() {
+    const url = this.#life && !this.#viewer && firstRequest(this.#source(), this.#foreseen);
+    if (!url || url === this.#early?.url) return;
+    this.#early?.request.abort();
+    const request = new AbortController();
+    this.#early = { url, request, response: fetch(url, { signal: request.signal }) };
+    this.#early.response.catch(() => {});
   }
 
   /** @type {(url: string, abort: AbortSignal) => Promise<Response>} */

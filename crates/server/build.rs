@@ -17,6 +17,7 @@ mod bundle {
     use std::{env, error::Error, fmt::Write as _, fs, io, io::Write as _, path::Path, process::Command};
 
     use flate2::{Compression, write::GzEncoder};
+    use wasm_bindgen_cli_support::Bindgen;
 
     const TARGET: &str = "wasm32-unknown-unknown";
     const PAGE: [&str; 5] = ["index.html", "page.js", "watershed.js", "watershed.d.ts", "icon.svg"];
@@ -56,7 +57,7 @@ mod bundle {
         let dist = out.join("dist");
         let mut names = PAGE.map(String::from).to_vec();
         for package in builds.concat() {
-            let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+            let mut bindgen = Bindgen::new();
             bindgen.input_path(nested.join(TARGET).join(folder).join(package.replace('-', "_")).with_extension("wasm"));
             // A classic script can start a worker from a Blob on any origin, which a module cannot.
             if package == "worker" {
@@ -65,13 +66,24 @@ mod bundle {
                 bindgen.web(true)?
             };
             bindgen.out_name(package).typescript(false).remove_name_section(is_release).remove_producers_section(true);
-            bindgen.generate(&dist)?;
+            emit(bindgen, &dist.join(package))?;
             names.extend([format!("{package}.js"), format!("{package}_bg.wasm")]);
         }
         for name in PAGE {
             fs::copy(root.join("www").join(name), dist.join(name))?;
         }
         table(&dist, &names, if is_release { Compression::best() } else { Compression::fast() })
+    }
+
+    /// Imports get numbers for names. Each has a hash in it, and those are a twentieth of the compressed download.
+    fn emit(mut bindgen: Bindgen, stem: &Path) -> Result<()> {
+        let (mut output, script) = (bindgen.generate_output()?, stem.with_extension("js"));
+        let imports = output.wasm_mut().imports.iter_mut().filter(|import| import.name.starts_with("__wbg_"));
+        let rename = |(import, at): (&mut String, u32)| (std::mem::replace(import, format!("_{at}")), import.clone());
+        let renamed: Vec<_> = imports.map(|import| &mut import.name).zip(0..).map(rename).collect();
+        output.emit(stem.parent().ok_or("the bundle has no folder")?)?;
+        let glue = renamed.iter().fold(fs::read_to_string(&script)?, |glue, (old, new)| glue.replace(old, new));
+        Ok(fs::write(script, glue)?)
     }
 
     fn compile(root: &Path, nested: &Path, profile: &str, packages: &[&str]) -> Result<()> {

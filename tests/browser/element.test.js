@@ -102,7 +102,7 @@ test("one that starts hidden is framed when shown, and one that is removed ends 
 
 test("with its files handed in, it runs from disk and fetches none of them", async () => {
   const file = async (name) => Buffer.from(await (await fetch(`${estate.url}/${name}`)).arrayBuffer());
-  const names = ["worker.js", "worker_bg.wasm", "viewer-webgpu.js", "viewer-webgpu_bg.wasm"];
+  const names = ["worker", "panels", "viewer-webgpu"].flatMap((name) => [`${name}.js`, `${name}_bg.wasm`]);
   const files = await Promise.all(names.map(async (name) => [name, (await file(name)).toString("base64")]));
   const folder = mkdtempSync(join(tmpdir(), "watershed-"));
   const script = `${await file("watershed.js")}

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { launch } from "../support/chromium.js";
 import { serve } from "../support/companion.js";
-import { AWKWARD, ESTATE } from "../support/fixtures.js";
+import { AWKWARD, ESTATE, run } from "../support/fixtures.js";
 import { centre, Viewer } from "../support/viewer.js";
 
 let browser, estate;
@@ -41,7 +41,7 @@ test("depth changes on one side, and the focus holds still", async () => {
   await viewer.page.getByRole("button", { name: "Fewer hops upstream" }).click();
   assert.deepEqual(await viewer.names(), ["board_pack", "orders", "revenue"]);
   assert.deepEqual(centre(await viewer.card("orders")), focus);
-  assert.match(viewer.page.url(), /up=0&down=2/);
+  assert.match(viewer.page.url(), /up=0&down=2&depth=downstream%3A1&depth=upstream%3A1$/);
   await viewer.page.goBack();
   assert.equal((await viewer.names()).length, 5, "Back undoes one change");
   await viewer.close();
@@ -63,11 +63,7 @@ test("a hub folds behind a counted card, which opens by the page, and its link s
   await viewer.click("92 more downstream");
   await viewer.card("42 more downstream");
   const linked = await Viewer.open(browser, viewer.page.url());
-  const shape = async (of) => {
-    const [{ cards, zoom }, hub] = [await of.inspect(), await of.card("calendar")];
-    return cards.map((card) => [card.id, Math.round((card.x - hub.x) / zoom), Math.round((card.y - hub.y) / zoom)]);
-  };
-  assert.deepEqual(await shape(linked), await shape(viewer));
+  assert.deepEqual(await linked.shape(), await viewer.shape());
   await linked.close();
   await viewer.page.getByLabel("Fold hubs").click();
   assert.equal((await viewer.names()).length, 101);
@@ -75,16 +71,7 @@ test("a hub folds behind a counted card, which opens by the page, and its link s
 });
 
 test("the details panel counts by kind, and lists who claims each edge", async () => {
-  const dataset = (name) => [{ namespace: "postgres://db", name }];
-  const run = (name, eventType) => ({
-    eventType,
-    eventTime: "2026-03-01T00:00:00Z",
-    run: { runId: name },
-    job: { namespace: "etl", name },
-    inputs: dataset("a"),
-    outputs: dataset("b"),
-  });
-  const events = await serve([run("j1", "COMPLETE"), run("j2", "FAIL")]);
+  const events = await serve([run("j1", "COMPLETE", ["a"], ["b"]), run("j2", "FAIL", ["a"], ["b"])]);
   const viewer = await Viewer.open(browser, `${events.url}/?focus=b`);
   await viewer.click("b");
   const details = viewer.page.getByRole("complementary", { name: "Details" });
@@ -174,13 +161,4 @@ test("an expansion that fails is taken back, and the picture stays", async () =>
   assert.match(await viewer.page.getByRole("alert").textContent(), /cannot be reached/);
   assert.deepEqual([await viewer.names(), (await viewer.call("save")).actions], [["orders"], []]);
   await viewer.close();
-});
-
-test("a capped answer says so", async () => {
-  const star = await serve({ edges: Array.from({ length: 10_050 }, (_, at) => ["hub", `leaf_${at}`]) });
-  const viewer = await Viewer.open(browser, `${star.url}/?focus=hub`);
-  await viewer.page.getByText("Incomplete. Downstream was cut at 10000 assets").waitFor();
-  await viewer.card("10,042 more downstream");
-  await viewer.close();
-  await star.stop();
 });

@@ -59,6 +59,23 @@ export class Viewer {
     return found;
   }
 
+  async group(title) {
+    const found = (await this.inspect()).groups.find((group) => group.title === title);
+    assert.ok(found, `no group is titled ${title}`);
+    return found;
+  }
+
+  /** Each card's place at full size, from that of the first. */
+  async shape() {
+    const { cards, zoom } = await this.inspect();
+    const across = Math.max(...cards.map((card) => card.width)) / 220;
+    const [x, y] = centre(cards[0]);
+    return cards.map((card) => [
+      card.id,
+      ...[(centre(card)[0] - x) / across, (centre(card)[1] - y) / zoom].map((at) => Math.round(at) + 0),
+    ]);
+  }
+
   async click(name) {
     await this.page.mouse.click(...centre(await this.card(name)));
     await this.settled();

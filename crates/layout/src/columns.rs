@@ -3,7 +3,7 @@
 use crate::adjacency::{Adjacency, Dag};
 
 /// Steps of search for each end of a span: what any diagram gets, and what only a small one can afford.
-const STEPS: [usize; 2] = [6, 400];
+const STEPS: [usize; 2] = [6, 150];
 const STEP_BUDGET: usize = 600_000;
 
 /// Nodes, and spans between them that must be so many columns long at least.

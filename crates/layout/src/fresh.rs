@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Boxes and crossed gutters that all tries may visit between them, and the most tries that are of use.
-const TRY_BUDGET: usize = 40_000;
+const TRY_BUDGET: usize = 26_000;
 const MAX_TRIES: usize = 10;
 /// A part this small may well be a tree, and is tried as one however large the whole is.
 const SMALL_PART: usize = 100;
@@ -84,12 +84,15 @@ fn flat(grid: &Grid, wiring: &Wiring, links: &Links, anchor: Option<u32>, budget
         let (positions, passes): (_, &[_]) = if is_as_tree {
             let hub = (0..grid.boxes).max_by_key(|&node| links.all(node).len()).filter(|_| turn == 0);
             let root = hub.unwrap_or(grid.dag.order[if turn == 4 { 0 } else { grid.dag.order.len() - 1 }]);
-            (arrangement::depth_first(links, root), &[Behind, Behind, Behind, Behind, Follow, Follow, Polish, Polish])
+            // The last pass that reorders should run from the root toward the leaves.
+            let excess = |node: u32| i32::from(links.rights(node).is_empty()) - i32::from(links.lefts(node).is_empty());
+            let ends_rightward = ((0..grid.boxes).map(excess).sum::<i32>() > 0) == (turn != 4);
+            let passes = &[Behind, Behind, Behind, Behind, Behind, Follow, Follow, Polish, Polish];
+            (arrangement::depth_first(links, root), &passes[usize::from(!ends_rightward)..])
         } else {
-            (
-                arrangement::multilevel(links, turn as u32),
-                &[Follow, Follow, Around, Around, Around, Around, Polish, Polish],
-            )
+            // Following first fetches stray clusters, but squeezes a dense part.
+            let passes = &[Follow, Follow, Around, Around, Around, Around, Polish, Polish];
+            (arrangement::multilevel(links, turn as u32), if turn % 4 > 1 { passes } else { &passes[2..] })
         };
         let mut sweeper = Sweeper::new(grid, wiring, &mut rooms.stacks, &positions, anchor);
         sweeper.run(passes);

@@ -21,6 +21,8 @@ pub enum Mark {
     /// Text whose letters join, stack or run leftward, and so must be shaped as a whole.
     Run(Box<str>, Weight),
     Icon(Icon),
+    /// The rounded square behind a card's mark, an em wide.
+    Tile,
 }
 
 /// White, or an emoji's own colours, in RGBA that is not premultiplied.
@@ -106,12 +108,26 @@ impl Atlas {
         }
         let mut bitmap = self.rasteriser.rasterise(mark, size, shift);
         let pixels = bitmap.pixels.as_chunks_mut::<4>().0;
-        let is_blank = pixels.iter().all(|pixel| pixel[3] == 0);
+        let inked = pixels
+            .iter()
+            .zip(0..)
+            .filter(|(pixel, _)| pixel[3] > 0)
+            .map(|(_, at)| [vec2((at % bitmap.size[0]) as f32, (at / bitmap.size[0]) as f32); 2]);
+        let inked = inked.reduce(|[first, last], [spot, _]| [first.min(spot), last.max(spot)]);
         let has_colour = pixels.iter().any(|pixel| pixel[3] > 200 && pixel[..3].iter().any(|&channel| channel < 200));
         for [channels @ .., alpha] in pixels {
             *channels = channels.map(|channel| (u16::from(channel) * u16::from(*alpha) / 255) as u8);
         }
-        let entry = if is_blank { None } else { self.add(bitmap, has_colour).map(|(_, entry)| entry) };
+        // The quad hugs the ink, since each of its pixels costs a sample. The clear border stays in the atlas.
+        let entry = inked.and_then(|[first, last]| {
+            let (_, whole) = self.add(bitmap, has_colour)?;
+            Some(Entry {
+                offset: whole.offset + first,
+                size: last + 1.0 - first,
+                corner: whole.corner + first,
+                has_colour,
+            })
+        });
         self.entries.insert(key, entry);
         entry
     }

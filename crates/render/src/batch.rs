@@ -1,8 +1,9 @@
-//! What the four primitives share: a pipeline, buffers that grow, and exactly one draw.
+//! What the four primitives share: pipelines, buffers that grow, and a fixed number of draws.
 
 use bytemuck::Pod;
-use glam::Vec2;
 use wgpu::{BufferUsages, Device, Queue, VertexStepMode};
+
+use crate::mesh::{Bounds, Mesh};
 
 const COMMON: &str = include_str!("../../../shaders/common.wgsl");
 
@@ -10,110 +11,87 @@ const COMMON: &str = include_str!("../../../shaders/common.wgsl");
 pub trait Primitive: Pod {
     const SHADER: &str;
     const ATTRIBUTES: &[wgpu::VertexAttribute];
-    /// Instances are quads made from the vertex index; vertices are indexed triangles.
+    /// Instances are strips made from the vertex index; vertices are indexed triangles.
     const STEP: VertexStepMode = VertexStepMode::Vertex;
+    const DRAWS: &[Draw] = &[Draw::USUAL];
 }
 
-/// It starts with one primitive of no size, so that a frame's draws are the same whatever is in sight.
-pub struct Mesh<P> {
-    pub items: Vec<P>,
-    indices: Vec<u32>,
-    /// Each is a region, and the end of the indices or instances that lie within it.
-    pieces: Vec<(Bounds, u32)>,
+/// One pass over a primitive's buffer.
+pub struct Draw {
+    pub vertex: &'static str,
+    pub fragment: &'static str,
+    /// Of an instance.
+    pub vertices: u32,
+    pub blends: bool,
 }
 
-/// From a patch's origin: left, top, right and bottom.
-pub type Bounds = [f32; 4];
-
-pub const EVERYWHERE: Bounds = [f32::MIN, f32::MIN, f32::MAX, f32::MAX];
-
-impl<P: Primitive> Default for Mesh<P> {
-    fn default() -> Self {
-        Self { items: vec![P::zeroed()], indices: vec![0; 3], pieces: Vec::new() }
-    }
-}
-
-impl<P: Primitive> Mesh<P> {
-    pub fn clear(&mut self) {
-        self.items.truncate(1);
-        self.indices.truncate(3);
-        self.pieces.clear();
-        self.close_piece(EVERYWHERE);
-    }
-
-    /// Says where all that was added since the last piece lies.
-    pub fn close_piece(&mut self, bounds: Bounds) {
-        let end = if P::STEP == VertexStepMode::Vertex { self.indices.len() } else { self.items.len() } as u32;
-        if self.pieces.last().is_none_or(|last| last.1 < end) {
-            self.pieces.push((bounds, end));
-        }
-    }
-
-    /// Adds two vertices, and if `joined` the quad between them and the last two.
-    pub fn rung(&mut self, pair: [P; 2], joined: bool) {
-        let at = self.items.len() as u32;
-        if joined {
-            self.indices.extend_from_slice(&[at - 2, at - 1, at, at, at - 1, at + 1]);
-        }
-        self.items.extend_from_slice(&pair);
-    }
-
-    /// `corner` gets 0 or 1 for each axis.
-    pub fn quad(&mut self, corner: impl Fn(Vec2) -> P) {
-        self.rung([corner(Vec2::ZERO), corner(Vec2::X)], false);
-        self.rung([corner(Vec2::Y), corner(Vec2::ONE)], true);
-    }
+impl Draw {
+    pub const USUAL: Self = Self { vertex: "vertex", fragment: "fragment", vertices: 0, blends: true };
 }
 
 pub struct Batch {
-    pipeline: wgpu::RenderPipeline,
+    draws: Vec<(wgpu::RenderPipeline, u32)>,
     step: VertexStepMode,
     items: wgpu::Buffer,
     indices: wgpu::Buffer,
-    /// Instances, or indices.
+    /// The instances, or indices, that are drawn: how many, their runs, and their bytes.
     count: u32,
-    /// The runs of them that are drawn, and their bytes.
     runs: Vec<[u32; 2]>,
     chosen: Vec<u8>,
 }
 
 impl Batch {
     pub fn new<P: Primitive>(device: &Device, layout: &wgpu::PipelineLayout, format: wgpu::TextureFormat) -> Self {
-        let source = wgpu::ShaderSource::Wgsl([COMMON, P::SHADER].concat().into());
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let buffer_layout = wgpu::VertexBufferLayout {
+        let items = wgpu::VertexBufferLayout {
             array_stride: size_of::<P>() as u64,
             step_mode: P::STEP,
             attributes: P::ATTRIBUTES,
         };
-        let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let topology = match P::STEP {
+        Self::from_parts(device, layout, format, P::SHADER, P::DRAWS, items)
+    }
+
+    fn from_parts(
+        device: &Device,
+        layout: &wgpu::PipelineLayout,
+        format: wgpu::TextureFormat,
+        shader: &str,
+        draws: &[Draw],
+        items: wgpu::VertexBufferLayout,
+    ) -> Self {
+        let source = wgpu::ShaderSource::Wgsl([COMMON, shader].concat().into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let (step, buffers) = (items.step_mode, &[Some(items)]);
+        let topology = match step {
             VertexStepMode::Vertex => wgpu::PrimitiveTopology::TriangleList,
             VertexStepMode::Instance => wgpu::PrimitiveTopology::TriangleStrip,
         };
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(layout),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some("vertex"),
-                compilation_options: Default::default(),
-                buffers: &[Some(buffer_layout)],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some("fragment"),
-                compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })],
-            }),
-            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let pipeline = |&Draw { vertex, fragment, blends, .. }: &Draw| {
+            let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: None,
+                layout: Some(layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(vertex),
+                    compilation_options: Default::default(),
+                    buffers,
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(fragment),
+                    compilation_options: Default::default(),
+                    targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })],
+                }),
+                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let draws = draws.iter().map(|draw| (pipeline(draw), draw.vertices)).collect();
         let [items, indices] = [BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| buffer(device, 256, usage));
-        Self { pipeline, step: P::STEP, items, indices, count: 0, runs: Vec::new(), chosen: Vec::new() }
+        Self { draws, step, items, indices, count: 0, runs: Vec::new(), chosen: Vec::new() }
     }
 
     /// Nothing of it is drawn until it has been culled.
@@ -125,12 +103,12 @@ impl Batch {
     }
 
     /// Keeps to the pieces that a region touches. A software rasteriser pays for triangles that are out of sight too.
-    pub fn cull<P: Primitive>(&mut self, device: &Device, queue: &Queue, mesh: &Mesh<P>, region: Bounds) {
-        let (held, all, size) = match self.step {
+    pub fn cull<P: Primitive>(&mut self, device: &Device, queue: &Queue, mesh: &Mesh<P>, region: Bounds, flags: &[u8]) {
+        let (held, all, size) = match P::STEP {
             VertexStepMode::Vertex => (&mut self.indices, bytemuck::cast_slice(&mesh.indices), size_of::<u32>()),
             VertexStepMode::Instance => (&mut self.items, bytemuck::cast_slice::<_, u8>(&mesh.items), size_of::<P>()),
         };
-        let runs = runs_within(&mesh.pieces, region);
+        let runs = mesh.pieces.runs(region, flags);
         if runs != self.runs {
             self.chosen.clear();
             runs.iter().for_each(|&[start, end]| {
@@ -141,30 +119,20 @@ impl Batch {
         }
     }
 
-    /// `layers` is how many times over an indexed mesh is drawn, within the one call.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, layers: u32) {
-        pass.set_pipeline(&self.pipeline);
+    /// Gives the number of draw calls.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) -> u32 {
         pass.set_vertex_buffer(0, self.items.slice(..));
-        if self.step == VertexStepMode::Instance {
-            return pass.draw(0..4, 0..self.count);
-        }
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..self.count, 0, 0..layers);
-    }
-}
-
-fn runs_within(pieces: &[(Bounds, u32)], [left, top, right, bottom]: Bounds) -> Vec<[u32; 2]> {
-    let (mut runs, mut start) = (Vec::<[u32; 2]>::new(), 0);
-    for &(bounds, end) in pieces {
-        if bounds[0] <= right && bounds[1] <= bottom && bounds[2] >= left && bounds[3] >= top {
-            match runs.last_mut().filter(|run| run[1] == start) {
-                Some(run) => run[1] = end,
-                None => runs.push([start, end]),
+        for (pipeline, vertices) in &self.draws {
+            pass.set_pipeline(pipeline);
+            if self.step == VertexStepMode::Instance {
+                pass.draw(0..*vertices, 0..self.count);
+            } else {
+                pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(0..self.count, 0, 0..1);
             }
         }
-        start = end;
+        self.draws.len() as u32
     }
-    runs
 }
 
 fn write(device: &Device, queue: &Queue, held: &mut wgpu::Buffer, bytes: &[u8]) {

@@ -7,8 +7,9 @@ use scene::{Ink, Scene, label};
 
 use crate::{
     Weight,
-    batch::{Mesh, Primitive},
+    batch::Primitive,
     glyph::{Line, Typesetter},
+    mesh::Mesh,
     patch::Anchor,
     style::Style,
 };

@@ -3,20 +3,22 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
 use scene::{
-    Icon, Ink, Scene, Segment, Shape,
+    Card, Icon, Ink, Scene, Segment, Shape,
     label::{FONT_SIZE, count, counted},
 };
 
 use crate::{
     Weight,
-    batch::{Mesh, Primitive},
+    batch::{Draw, Primitive},
     glyph::{Line, Typesetter},
+    mesh::{Mesh, Shows},
     patch::{Anchor, Sight},
     style::Style,
 };
 
-/// From a card's left edge to the centre of its mark. Mirrors `card.wgsl`.
+/// From a card's left edge to the centre of its mark, and the size of the square behind that.
 const TILE_CENTRE: f32 = 22.0;
+const TILE: f32 = 28.0;
 
 /// Mirrors `Instance` in `card.wgsl`.
 #[repr(C)]
@@ -33,33 +35,34 @@ impl Primitive for Instance {
     const ATTRIBUTES: &[wgpu::VertexAttribute] =
         &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Uint32x2];
     const STEP: wgpu::VertexStepMode = wgpu::VertexStepMode::Instance;
+    const DRAWS: &[Draw] = &[
+        Draw { vertex: "inside", fragment: "flat_colour", vertices: 8, blends: false },
+        Draw { vertices: 18, ..Draw::USUAL },
+    ];
 }
 
 /// `anchor` is the card's centre, and the typesetter's unit is the world's.
 pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene, at: u32, anchor: Anchor) {
     let card = &scene.cards[at as usize];
     let size = card.rect().size().as_vec2();
-    let mut plate = |offset: Vec2, size: Vec2, style: Style| {
-        let (centre, travel) = ((anchor.position + offset).into(), anchor.travel.into());
-        mesh.items.push(Instance { centre, travel, size: size.into(), slot_and_style: anchor.tag(style) });
-        // Text is set from the top left corner, which the shader snaps to a pixel as it does the plate's.
-        anchor.moved(offset - size / 2.0)
-    };
+    let mut plate = |offset: Vec2, size: Vec2, style: Style| plate(mesh, anchor.moved(offset), size, style);
     let (is_pill, is_overflow) = (card.shape == Shape::Pill, matches!(card.shape, Shape::Overflow(_)));
     let is_alarm = card.tone == Ink::Red;
     let accessory = Style::new(Ink::Muted).with(Style::OUTLINE, true);
     if is_overflow || matches!(card.shape, Shape::Group(_)) {
-        plate(vec2(0.0, 4.0), size - vec2(14.0, 0.0), accessory);
+        plate(vec2(0.0, 4.0), size - vec2(14.0, 0.0), accessory.with(Style::UNDER, true));
     }
     let body = Style::new(card.tone)
-        .with(if is_pill { Style::ROUND } else { Style::TILED }, true)
-        .with(Style::TINTED, card.is_tinted)
+        .with(Style::ROUND, is_pill)
         .with(Style::ALARM, is_alarm)
         .with(Style::FOCUS, scene.focus == Some(at));
     let corner = plate(Vec2::ZERO, size, body);
 
     let (middle, muted) = (size.y / 2.0, Style::new(Ink::Muted));
     let mark = Style::new(if card.is_tinted && card.tone != Ink::Grey { card.tone } else { Ink::Muted });
+    if !is_pill {
+        typesetter.tile(corner, vec2(TILE_CENTRE, middle), TILE, mark);
+    }
     let (mark_x, mark_size) = if is_pill { (15.5, 13.0) } else { (TILE_CENTRE, 16.0) };
     typesetter.icon(corner, card.mark, vec2(mark_x, middle), mark_size, mark);
     if let Some(status) = card.status {
@@ -108,24 +111,6 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
         );
     }
 
-    for handle in card.handles() {
-        let size = handle.rect.size().as_vec2();
-        let style = accessory.with(Style::ROUND, true).with(Style::ON_DEMAND, handle.count.is_none());
-        let corner = plate((handle.rect.centre() - card.centre()).as_vec2(), size, style);
-        match &handle.count {
-            Some(count) => {
-                let line = Line {
-                    at: size / 2.0 + vec2(0.0, 3.7),
-                    centred: true,
-                    size: 10.5,
-                    weight: Weight::Medium,
-                    room: size.x,
-                };
-                typesetter.text(corner, count, line, style.inked(Ink::Accent));
-            }
-            None => typesetter.icon(corner, Icon::Minus, size / 2.0, 12.0, style.inked(Ink::Accent)),
-        }
-    }
     if card.in_cycle || card.feeds_itself {
         let (word, size) =
             if card.feeds_itself { ("self-loop", vec2(66.0, 15.0)) } else { ("cycle", vec2(49.0, 15.0)) };
@@ -138,21 +123,42 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
     }
 }
 
+/// Those with a count, or else those that only collapse.
+pub fn handles(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, card: &Card, anchor: Anchor, with_count: bool) {
+    let style = Style::new(Ink::Accent).with(Style::OUTLINE | Style::ROUND, true);
+    for handle in card.handles().filter(|handle| handle.count.is_some() == with_count) {
+        let size = handle.rect.size().as_vec2();
+        let corner = plate(mesh, anchor.moved((handle.rect.centre() - card.centre()).as_vec2()), size, style);
+        let line =
+            Line { at: size / 2.0 + vec2(0.0, 3.7), centred: true, size: 10.5, weight: Weight::Medium, room: size.x };
+        match &handle.count {
+            Some(count) => _ = typesetter.text(corner, count, line, style),
+            None => typesetter.icon(corner, Icon::Minus, size / 2.0, 12.0, style),
+        }
+    }
+}
+
 /// Says how many edges a line to or from a closed group stands for.
 pub fn edge_count(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, segment: &Segment, sight: &Sight, slot: u32) {
     let ([a, b, c, d], text) = (segment.curve(), count(segment.count));
     let (middle, size) = ((a + d + (b + c) * 3.0) / 8.0, vec2(9.0 + 6.0 * text.len() as f32, 15.0));
     let (anchor, style) =
         (sight.anchor(middle, true).in_slot(slot), Style::new(Ink::Muted).with(Style::OUTLINE | Style::ROUND, true));
-    mesh.items.push(Instance {
-        centre: anchor.position.into(),
-        travel: [0.0; 2],
-        size: size.into(),
-        slot_and_style: anchor.tag(style),
-    });
+    let corner = plate(mesh, anchor, size, style);
     let line = Line { at: size / 2.0 + vec2(0.0, 3.4), centred: true, size: 9.5, weight: Weight::Medium, room: size.x };
-    typesetter.text(anchor.moved(-size / 2.0), &text, line, style);
+    typesetter.text(corner, &text, line, style);
     let bounds = sight.relative(scene::Rect::around(middle, size.as_dvec2()));
-    mesh.close_piece(bounds);
-    typesetter.close_piece(bounds);
+    mesh.close_piece(bounds, Shows::Always);
+    typesetter.close_piece(bounds, Shows::Always);
+}
+
+/// Gives the top left corner, which the shader snaps to a pixel. Text is set from there.
+fn plate(mesh: &mut Mesh<Instance>, centre: Anchor, size: Vec2, style: Style) -> Anchor {
+    mesh.items.push(Instance {
+        centre: centre.position.into(),
+        travel: centre.travel.into(),
+        size: size.into(),
+        slot_and_style: centre.tag(style),
+    });
+    centre.moved(-size / 2.0)
 }

@@ -5,7 +5,8 @@ use glam::{DVec2, IVec2, Vec2, dvec2};
 use scene::{Detail, Ink, Merged, Port, Rect, Scene, Stroke};
 
 use crate::{
-    batch::{Mesh, Primitive},
+    batch::Primitive,
+    mesh::{Mesh, Shows},
     patch::Sight,
     style::Style,
 };
@@ -88,7 +89,7 @@ pub fn add(mesh: &mut Mesh<Vertex>, scene: &Scene, merged: Merged, slot: u32, si
     let (height, is_upright) = (f64::from(rise * zoom), tips.iter().all(|tip| tip.port == Port::Trunk));
     let pieces = match sight.detail {
         _ if rise == 0.0 || is_upright => 1,
-        Detail::Cards => (4.0 + height.sqrt() * 0.8).min(16.0) as usize + if tips[0].x == tips[1].x { 4 } else { 0 },
+        Detail::Cards => (3.5 + height.sqrt() * 0.75).min(12.0) as usize + if tips[0].x == tips[1].x { 4 } else { 0 },
         Detail::Blocks => (1.5 + height.sqrt() / 2.0).min(7.0) as usize,
         Detail::Map => 1,
     };
@@ -100,7 +101,10 @@ pub fn add(mesh: &mut Mesh<Vertex>, scene: &Scene, merged: Merged, slot: u32, si
     if ends[1] != curve[3] {
         pen.to(level(1, ends[1].x - curve[3].x));
     }
-    mesh.close_piece(sight.relative(Rect::spanning(&[ends[0], ends[1], curve[0], curve[1], curve[2], curve[3]])));
+    mesh.close_piece(
+        sight.relative(Rect::spanning(&[ends[0], ends[1], curve[0], curve[1], curve[2], curve[3]])),
+        Shows::OnTopIfLit(slot),
+    );
 }
 
 /// The edges between two groups, from afar.
@@ -112,7 +116,7 @@ pub fn bundle(mesh: &mut Mesh<Vertex>, scene: &Scene, merged: Merged, slot: u32,
     let mut pen = Pen::new(mesh, sight, [slot, Style::new(Ink::Edge).0], 0.55 * thickness(count), [opacity; 2]);
     let curve = [from, from + pull, to - pull, to];
     pen.curve(curve, (2.0 + ((to - from) * sight.scale).length().sqrt()).min(24.0) as usize);
-    mesh.close_piece(sight.relative(Rect::spanning(&curve)));
+    mesh.close_piece(sight.relative(Rect::spanning(&curve)), Shows::OnTopIfLit(slot));
 }
 
 /// Of a line that stands for so many edges.

@@ -7,9 +7,9 @@ use scene::{Detail, Group, Icon, Ink, Rect, Scene, label, status_look};
 
 use crate::{
     Weight,
-    batch::Mesh,
     block::{self, Vertex},
     glyph::{Line, Typesetter},
+    mesh::{Mesh, Shows},
     patch::Sight,
     style::Style,
 };
@@ -38,7 +38,7 @@ pub fn outline(mesh: &mut Mesh<Vertex>, group: &Group, sight: &Sight) {
             &[rect.min, rect.max].map(|corner| sight.region.grown(20.0 / sight.scale).nearest(corner.into())),
         );
         shape(mesh, sight.anchor(seen.centre(), group.is_new), seen.size().as_vec2(), style.with(Style::OUTLINE, true));
-        mesh.close_piece(sight.relative(seen));
+        mesh.close_piece(sight.relative(seen), Shows::Always);
     };
     if sight.detail == Detail::Cards {
         draw(group.header(), block::quad, Style::new(Ink::Border).with(Style::TINTED, true));
@@ -70,7 +70,7 @@ pub fn header(typesetter: &mut Typesetter, group: &Group, sight: &Sight) {
             if tone >= Ink::Amber { Style::new(tone) } else { muted },
         );
     }
-    typesetter.close_piece(sight.relative(group.header()));
+    typesetter.close_piece(sight.relative(group.header()), Shows::Always);
 }
 
 /// From afar, on a plate over the blocks. The typesetter's unit is the CSS pixel.
@@ -91,7 +91,7 @@ pub fn title(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene
     let rect = Rect::new(corner, corner + plate / sight.scale);
     let style = Style::new(Ink::Border).with(Style::OUTLINE | Style::TILED, true);
     block::quad(mesh, sight.anchor(rect.centre(), group.is_new), rect.size().as_vec2(), style);
-    mesh.close_piece(sight.relative(rect));
+    mesh.close_piece(sight.relative(rect), Shows::Always);
     let line = Line {
         at: Vec2::Y * FONT * 0.36,
         centred: true,
@@ -101,7 +101,7 @@ pub fn title(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene
     };
     let ink = if status_look(group.tally.status()).0 == Ink::Red { Ink::Red } else { Ink::Text };
     typesetter.text(sight.anchor(rect.centre(), group.is_new), &title, line, Style::new(ink));
-    typesetter.close_piece(sight.relative(rect));
+    typesetter.close_piece(sight.relative(rect), Shows::Always);
 }
 
 fn width_of(title: &str) -> f64 {

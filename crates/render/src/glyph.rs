@@ -6,7 +6,8 @@ use scene::{Icon, Ink};
 
 use crate::{
     atlas::{self, Atlas, Mark, Weight},
-    batch::{Bounds, EVERYWHERE, Mesh, Primitive},
+    batch::Primitive,
+    mesh::{Bounds, EVERYWHERE, Mesh, Shows},
     patch::Anchor,
     style::Style,
 };
@@ -55,8 +56,8 @@ impl<'a> Typesetter<'a> {
         Self { mesh, atlas, unit, is_rough, marks: Vec::new() }
     }
 
-    pub fn close_piece(&mut self, bounds: Bounds) {
-        self.mesh.close_piece(bounds);
+    pub fn close_piece(&mut self, bounds: Bounds, shows: Shows) {
+        self.mesh.close_piece(bounds, shows);
     }
 
     /// Gives where the text ends.
@@ -105,11 +106,15 @@ impl<'a> Typesetter<'a> {
         for side in [[Vec2::ZERO, Vec2::X], [Vec2::Y, Vec2::ONE], [Vec2::ZERO, Vec2::Y], [Vec2::X, Vec2::ONE]] {
             quad(side, [Vec2::ZERO, line], [picture.size / 2.0; 2], style);
         }
-        self.mesh.close_piece(EVERYWHERE);
+        self.mesh.close_piece(EVERYWHERE, Shows::Always);
     }
 
     pub fn icon(&mut self, anchor: Anchor, icon: Icon, centre: Vec2, size: f32, style: Style) {
         self.place(anchor, &Mark::Icon(icon), (centre * self.unit).round(), size, style);
+    }
+
+    pub fn tile(&mut self, anchor: Anchor, centre: Vec2, size: f32, style: Style) {
+        self.place(anchor, &Mark::Tile, (centre * self.unit).round(), size, style.with(Style::TILED, true));
     }
 
     fn place(&mut self, anchor: Anchor, mark: &Mark, pen: Vec2, size: f32, style: Style) {

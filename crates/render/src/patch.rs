@@ -5,9 +5,9 @@ use scene::{Camera, Detail, Emphasis, Rect, Scene, Visible};
 
 use crate::{
     atlas::Atlas,
-    batch::{Bounds, Mesh},
     block, card, edge, frame, glyph,
     glyph::Typesetter,
+    mesh::{Bounds, Mesh, Shows},
     style::Style,
 };
 
@@ -129,12 +129,16 @@ impl Patch {
             let bounds = sight.relative(card.rect().grown(AROUND_A_CARD));
             if sight.detail == Detail::Cards {
                 card::add(cards, &mut typesetter, scene, at, anchor);
-                cards.close_piece(bounds);
+                for (with_count, shows) in [(true, Shows::Always), (false, Shows::IfHoveredOrSelected(slot))] {
+                    card::handles(cards, &mut typesetter, card, anchor, with_count);
+                    cards.close_piece(bounds, shows);
+                    typesetter.close_piece(bounds, shows);
+                }
             } else {
                 block::add(blocks, &mut typesetter, scene, at, anchor, sight.scale.as_vec2());
-                blocks.close_piece(bounds);
+                blocks.close_piece(bounds, Shows::Always);
+                typesetter.close_piece(bounds, Shows::Always);
             }
-            typesetter.close_piece(bounds);
         }
 
         let mut slots = STEADY_SLOT + 1 + self.cards.drawn.len() as u32..;

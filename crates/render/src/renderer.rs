@@ -2,15 +2,17 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
-use scene::{Camera, Emphasis, Ink, Minimap, Rect, Scene};
+use scene::{Camera, Detail, Emphasis, Ink, Minimap, Rect, Scene};
 use wgpu::CurrentSurfaceTexture;
 
 use crate::{
     Rasteriser,
     atlas::Atlas,
-    batch::{Batch, EVERYWHERE},
+    batch::Batch,
     bindings::{Bindings, write_texture},
-    block, card, edge, glyph, minimap,
+    block, card, edge, glyph,
+    mesh::EVERYWHERE,
+    minimap,
     patch::{Meshes, Patch},
 };
 
@@ -81,6 +83,8 @@ pub struct Renderer {
     culled_to: Option<Rect>,
     /// The colours and the pixel ratio of the minimap in the atlas.
     minimap_look: Option<(Inks, f64)>,
+    /// Of each slot.
+    flags: Vec<u8>,
     is_emphasis_current: bool,
     patches_made: u32,
 }
@@ -130,6 +134,7 @@ impl Renderer {
             meshes: Meshes::default(),
             patch: None,
             culled_to: None,
+            flags: Vec::new(),
             minimap_look: None,
             is_emphasis_current: false,
             patches_made: 0,
@@ -186,12 +191,16 @@ impl Renderer {
         let mut pass =
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
         pass.set_bind_group(0, &self.bindings.group, &[]);
-        let edge_layers = if frame.emphasis.cards.is_empty() { 1 } else { 2 };
-        self.batches.iter().zip([edge_layers, 1, 1, 1]).for_each(|(batch, layers)| batch.draw(&mut pass, layers));
+        let draws = self.batches.iter().map(|batch| batch.draw(&mut pass)).sum();
         drop(pass);
         self.queue.submit([encoder.finish()]);
         self.queue.present(target);
-        Ok(self.batches.len() as u32)
+        Ok(draws)
+    }
+
+    /// Does ahead of time what drawing this frame would have to build.
+    pub fn get_ready(&mut self, frame: &Frame) {
+        self.prepare(frame);
     }
 
     /// Uploads whatever the frame needs that is not on the GPU yet.
@@ -205,10 +214,11 @@ impl Renderer {
             .take()
             .filter(|patch| is_same_look && patch.serves(scene, camera, pixel_ratio, frame.is_zooming));
         let patch = kept.unwrap_or_else(|| self.upload(frame, pixel_ratio));
-        self.cull(&patch, frame);
         if !std::mem::replace(&mut self.is_emphasis_current, true) {
-            self.bindings.write_emphasis(&self.device, &self.queue, patch.flags(frame.emphasis));
+            (self.flags, self.culled_to) = (patch.flags(frame.emphasis), None);
+            self.bindings.write_emphasis(&self.device, &self.queue, self.flags.clone());
         }
+        self.cull(&patch, frame);
         let sight = &self.patch.insert(patch).sight;
         // The world's origin sits on a whole pixel, so that a pan moves all cards alike and none jitters.
         let scale = camera.scale() * pixel_ratio;
@@ -232,18 +242,24 @@ impl Renderer {
 
     /// Cards that are on their way may be anywhere.
     fn cull(&mut self, patch: &Patch, frame: &Frame) {
+        // From afar there are too many pieces to look through on each frame, and they are tiny.
         let (wanted, is_moving) = (frame.camera.region(), frame.remaining > 0.0);
+        let slack = if patch.sight.detail == Detail::Map {
+            patch.sight.region.size()
+        } else {
+            CULLING_SLACK / frame.camera.scale()
+        };
         if !is_moving && self.culled_to.is_some_and(|region| region.union(wanted) == region) {
             return;
         }
-        self.culled_to = (!is_moving).then(|| wanted.grown(CULLING_SLACK / frame.camera.scale()));
+        self.culled_to = (!is_moving).then(|| wanted.grown(slack));
         let region =
             self.culled_to.map_or(EVERYWHERE, |region| patch.sight.relative(region.grown(4.0 / frame.camera.scale())));
         let ([edges, blocks, cards, glyphs], device, queue) = (&mut self.batches, &self.device, &self.queue);
-        edges.cull(device, queue, &self.meshes.edges, region);
-        blocks.cull(device, queue, &self.meshes.blocks, region);
-        cards.cull(device, queue, &self.meshes.cards, region);
-        glyphs.cull(device, queue, &self.meshes.glyphs, region);
+        edges.cull(device, queue, &self.meshes.edges, region, &self.flags);
+        blocks.cull(device, queue, &self.meshes.blocks, region, &self.flags);
+        cards.cull(device, queue, &self.meshes.cards, region, &self.flags);
+        glyphs.cull(device, queue, &self.meshes.glyphs, region, &self.flags);
     }
 
     fn upload(&mut self, Frame { scene, camera, inks, is_zooming, .. }: &Frame, pixel_ratio: f64) -> Patch {
@@ -271,7 +287,7 @@ impl Renderer {
         blocks.upload(device, queue, &meshes.blocks);
         cards.upload(device, queue, &meshes.cards);
         glyphs.upload(device, queue, &meshes.glyphs);
-        (self.is_emphasis_current, self.culled_to) = (false, None);
+        self.is_emphasis_current = false;
         self.patches_made += 1;
         patch
     }

@@ -8,8 +8,8 @@ pub struct Style(pub u32);
 impl Style {
     /// Fades in during a move.
     pub const NEW: u32 = 1 << 4;
-    /// Shows only while its card is hovered or selected.
-    pub const ON_DEMAND: u32 = 1 << 5;
+    /// A card under another, of which only the lower edge shows.
+    pub const UNDER: u32 = 1 << 5;
     /// A card's tile or a block is washed with its ink; an edge keeps its ink when lit.
     pub const TINTED: u32 = 1 << 6;
     pub const FOCUS: u32 = 1 << 7;
@@ -17,7 +17,7 @@ impl Style {
     /// An emoji.
     pub const OWN_COLOUR: u32 = 1 << 9;
     pub const ROUND: u32 = 1 << 10;
-    /// A card has a square behind its mark, and a frame's title a plate.
+    /// The square behind a card's mark, or the plate behind a frame's title.
     pub const TILED: u32 = 1 << 11;
     /// Needs attention.
     pub const ALARM: u32 = 1 << 12;
@@ -34,10 +34,5 @@ impl Style {
     #[must_use]
     pub fn with(self, flags: u32, when: bool) -> Self {
         Self(self.0 | if when { flags } else { 0 })
-    }
-
-    #[must_use]
-    pub fn inked(self, ink: Ink) -> Self {
-        Self(self.0 & !0xf | ink as u32)
     }
 }

@@ -1,7 +1,7 @@
 //! Puts shown assets into nested groups. An asset has one card, so one with several owners or tags goes by all of them.
 
 use foldhash::HashMap;
-use model::{Asset, Kind};
+use model::{Asset, Kind, Word};
 
 use crate::{
     ALL_GROUPS, Action, Grouping, ViewState,
@@ -121,9 +121,20 @@ fn value(asset: &Asset, by: Grouping, by_job: bool) -> Option<String> {
     let value = match by {
         Grouping::Platform => asset.platform.as_deref()?.to_owned(),
         Grouping::Schema if !(by_job && asset.kind == Kind::Job) => asset.place_and_leaf().0.to_owned(),
-        Grouping::Owner => asset.owners.join(", "),
-        Grouping::Tag => asset.tags.join(", "),
+        Grouping::Owner => as_a_set(&asset.owners),
+        Grouping::Tag => as_a_set(&asset.tags),
         Grouping::Schema | Grouping::Job => return None,
     };
     Some(value).filter(|value| !value.is_empty())
+}
+
+/// The same, in whatever order they were listed.
+fn as_a_set(words: &[Word]) -> String {
+    let mut sorted = Vec::new();
+    for word in words.iter().map(Word::as_str) {
+        if let Err(at) = sorted.binary_search(&word) {
+            sorted.insert(at, word);
+        }
+    }
+    sorted.join(", ")
 }

@@ -8,7 +8,7 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Path2d};
 use crate::{create, window};
 
 /// Fits a card's whole label at the greatest zoom and three device pixels to the CSS pixel.
-const CANVAS: [u32; 2] = [2040, 256];
+const CANVAS: [u32; 2] = [2040, 260];
 /// Advances are measured large, where hinting does not round them.
 const MEASURED_SIZE: f32 = 100.0;
 
@@ -70,10 +70,15 @@ impl Fonts {
         image.data().0
     }
 
-    fn icon(&self, icon: Icon, size: f64) -> Result<Bitmap, JsValue> {
+    /// An icon, or else the tile.
+    fn shape(&self, icon: Option<Icon>, size: f64) -> Result<Bitmap, JsValue> {
+        const TILE: &str = "M3.4 0h9.2A3.4 3.4 0 0 1 16 3.4v9.2a3.4 3.4 0 0 1-3.4 3.4H3.4A3.4 3.4 0 0 1 0 12.6V3.4A3.4 3.4 0 0 1 3.4 0";
         let half = (size / 2.0).ceil() + 1.0;
         self.context.set_transform(size / 16.0, 0.0, 0.0, size / 16.0, half - size / 2.0, half - size / 2.0)?;
-        self.context.stroke_with_path(&Path2d::new_with_path_string(icon.path())?);
+        match icon {
+            Some(icon) => self.context.stroke_with_path(&Path2d::new_with_path_string(icon.path())?),
+            None => self.context.fill_with_path_2d(&Path2d::new_with_path_string(TILE)?),
+        }
         self.context.reset_transform()?;
         let size = [half as u32 * 2; 2];
         Ok(Bitmap { offset: [-half as i32; 2], size, pixels: self.take(size) })
@@ -87,10 +92,10 @@ impl Rasteriser for Fonts {
     }
 
     fn rasterise(&mut self, mark: &Mark, size: f32, shift: f32) -> Bitmap {
-        if let Mark::Icon(icon) = mark {
-            return self.icon(*icon, size.into()).unwrap_or_default();
-        }
-        let Some((text, weight)) = text_of(mark) else { return Bitmap::default() };
+        let Some((text, weight)) = text_of(mark) else {
+            let icon = if let Mark::Icon(icon) = mark { Some(*icon) } else { None };
+            return self.shape(icon, size.into()).unwrap_or_default();
+        };
         let Some(ink) = self.measure(&text, size, weight) else { return Bitmap::default() };
         // A clear border keeps a neighbour in the atlas from bleeding in.
         let extents = [
@@ -110,7 +115,7 @@ fn text_of(mark: &Mark) -> Option<(String, Weight)> {
     match mark {
         Mark::Letter(letter, weight) => Some((letter.to_string(), *weight)),
         Mark::Run(text, weight) => Some((text.to_string(), *weight)),
-        Mark::Icon(_) => None,
+        Mark::Icon(_) | Mark::Tile => None,
     }
 }
 

@@ -20,6 +20,8 @@ struct Input {
     app: Rc<App>,
     /// The pointers that are down, each where it was last.
     pressed: Vec<(i32, DVec2)>,
+    /// Where the stage was in the window at the last press. Asking on each move would make the browser check its layout.
+    origin: DVec2,
     is_dragging: bool,
     /// While a press that began on it lasts.
     minimap: Option<Minimap>,
@@ -30,6 +32,7 @@ pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
     let input = Rc::new(RefCell::new(Input {
         app: app.clone(),
         pressed: Vec::new(),
+        origin: DVec2::ZERO,
         is_dragging: false,
         minimap: None,
         toggled_ms: f64::MIN,
@@ -57,6 +60,7 @@ impl Input {
         if event.button() <= 1 {
             self.is_dragging = !self.pressed.is_empty() || event.button() == 1;
             self.pressed.push((event.pointer_id(), point(event)));
+            self.origin = in_window(event) - point(event);
             _ = self.app.stage.element.set_pointer_capture(event.pointer_id());
             self.minimap = self.app.stage.minimap_at(point(event));
             if self.minimap.is_some() {
@@ -67,10 +71,10 @@ impl Input {
     }
 
     fn shift(&mut self, event: &PointerEvent) {
-        let (stage, now) = (&self.app.stage, point(event));
         let Some(at) = self.pressed.iter().position(|pointer| pointer.0 == event.pointer_id()) else {
-            return self.hover(now);
+            return self.hover(point(event));
         };
+        let (stage, now) = (&self.app.stage, in_window(event) - self.origin);
         if let Some(minimap) = self.minimap {
             return stage.centre_on(minimap.to_world(now));
         }
@@ -202,4 +206,8 @@ impl Input {
 /// The canvas lets pointers through, so offsets are from the stage.
 fn point(event: &MouseEvent) -> DVec2 {
     dvec2(event.offset_x().into(), event.offset_y().into())
+}
+
+fn in_window(event: &MouseEvent) -> DVec2 {
+    dvec2(event.client_x().into(), event.client_y().into())
 }

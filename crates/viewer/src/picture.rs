@@ -59,24 +59,28 @@ impl Picture {
         self.flight = Some((Motion::new(), self.camera, target));
     }
 
+    /// Gives the number of draw calls. A new scene takes one turn to build and the next to draw, which halves the
+    /// longest task; the first gives nothing.
     pub fn draw(
         &mut self,
         renderer: &mut Renderer,
         canvas: &HtmlElement,
         now_ms: f64,
-    ) -> Result<u32, render::GpuError> {
-        if let Some((motion, from, to)) = &mut self.flight {
+    ) -> Result<Option<u32>, render::GpuError> {
+        let is_new = std::mem::take(&mut self.is_new);
+        if let Some((motion, from, to)) = self.flight.as_mut().filter(|_| !is_new) {
             match motion.progress(now_ms) {
                 Some(share) => self.camera = from.towards(to, share),
                 None => (self.camera, self.flight) = (*to, None),
             }
         }
-        let progress = self.cards_moving.as_mut().and_then(|motion| motion.progress(now_ms));
+        let progress =
+            self.cards_moving.as_mut().and_then(|motion| if is_new { Some(0.0) } else { motion.progress(now_ms) });
         let is_zooming =
             now_ms - self.zoomed_ms < ZOOM_REST_MS || self.flight.as_ref().is_some_and(|it| it.1.zoom != it.2.zoom);
-        self.is_drawn = progress.is_none() && self.flight.is_none() && !is_zooming;
+        self.is_drawn = !is_new && progress.is_none() && self.flight.is_none() && !is_zooming;
 
-        if std::mem::take(&mut self.is_new) {
+        if is_new {
             renderer.scene_changed();
         }
         let emphasis = self.emphasis.get_or_insert_with(|| {
@@ -90,20 +94,18 @@ impl Picture {
         let ratio =
             window().device_pixel_ratio().min(f64::from(renderer.max_size()) / self.camera.viewport.max_element());
         let size = (self.camera.viewport * ratio).round().max(DVec2::ONE).to_array().map(|pixels| pixels as u32);
-        if renderer.size() != size {
+        if renderer.size() != size && !is_new {
             // Exactly as many CSS pixels as make that many device pixels, or the browser would resample it.
             let [width, height] = size.map(|pixels| f64::from(pixels) / ratio);
             canvas.style().set_css_text(&format!("width: {width}px; height: {height}px"));
         }
         let remaining = progress.map_or(0.0, |share| 1.0 - share as f32);
-        renderer.draw(&Frame {
-            scene: &self.scene,
-            emphasis,
-            camera: &self.camera,
-            size,
-            inks: &self.inks,
-            remaining,
-            is_zooming,
-        })
+        let frame =
+            Frame { scene: &self.scene, emphasis, camera: &self.camera, size, inks: &self.inks, remaining, is_zooming };
+        if is_new {
+            renderer.get_ready(&frame);
+            return Ok(None);
+        }
+        renderer.draw(&frame).map(Some)
     }
 }

@@ -249,7 +249,8 @@ impl Stage {
             _ => return self.release(),
         };
         match picture.draw(&mut screen.renderer, &screen.canvas, started_ms) {
-            Ok(draw_calls) => {
+            Ok(None) => {}
+            Ok(Some(draw_calls)) => {
                 let (frames, patches) = (self.stats.get().frames + 1, screen.renderer.patches_made());
                 self.stats.set(Stats {
                     draw_calls,

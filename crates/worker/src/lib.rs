@@ -3,7 +3,7 @@
 //! States, scenes and folds are in postcard.
 #![cfg(target_arch = "wasm32")]
 
-use model::{Asset, EdgeKind, Node, Table};
+use model::{Asset, Direction, EdgeKind, Node, Table};
 use scene::{Action, ViewState};
 use wasm_bindgen::prelude::*;
 
@@ -38,8 +38,11 @@ impl Composer {
             edges,
             ..Table::default()
         };
-        let collapse = Action::Collapse(table.nodes[9].asset.id.as_str().to_owned(), model::Direction::Downstream);
-        let (mut composer, state) = (Self::new(), ViewState { actions: vec![collapse], ..ViewState::default() });
+        let step = |action: fn(_, _) -> Action, at: usize| {
+            action(table.nodes[at].asset.id.as_str().to_owned(), Direction::Downstream)
+        };
+        let actions = vec![step(Action::Collapse, 3), step(Action::Collapse, 9), step(Action::Expand, 3)];
+        let (mut composer, state) = (Self::new(), ViewState { actions, ..ViewState::default() });
         _ = composer.inner.set_answer(table, &state);
         composer.arranged = Some(composer.inner.arrange(&state));
         composer.scene();

@@ -1,0 +1,4 @@
+mod groups;
+mod incremental;
+mod pictures;
+mod support;

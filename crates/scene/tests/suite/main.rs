@@ -1,0 +1,4 @@
+mod geometry;
+mod groups;
+mod support;
+mod views;

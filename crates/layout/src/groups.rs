@@ -4,7 +4,7 @@ use crate::{
     Block, Diagram, Sorter,
     adjacency::Dag,
     columns::{self, Constraints},
-    cycles, leaves,
+    cycles, spreading,
 };
 
 /// A first and a last column, with none between.
@@ -30,7 +30,7 @@ pub fn ties(diagram: &Diagram) -> Vec<(u32, u32)> {
 pub fn columns(diagram: &Diagram, dag: &Dag) -> Vec<i32> {
     let (boxes, groups) = (diagram.blocks.len() as u32, diagram.groups.len());
     let [left, right] = [0, 1].map(|side| move |group: u32| boxes + group * 2 + side);
-    let (mut constraints, mut alone) = (Constraints::new(dag), vec![0; groups]);
+    let (mut constraints, mut members) = (Constraints::new(dag), vec![0; groups]);
     let mut require = |from: u32, to: u32, length: i32| {
         constraints.spans.push((from, to));
         constraints.lengths.push(length);
@@ -40,14 +40,10 @@ pub fn columns(diagram: &Diagram, dag: &Dag) -> Vec<i32> {
         require(left(group), at, 0);
         require(at, right(group), 0);
         sizes[group as usize] += 1 + dag.links.all(at).len() as i32;
-        alone[group as usize] += usize::from(dag.links.all(at).is_empty());
+        members[group as usize] += 1;
     }
     for (group, at) in diagram.groups.iter().zip(0..) {
-        require(
-            left(at),
-            right(at),
-            (alone[at as usize].saturating_sub(1) / leaves::rows(alone[at as usize]).max(1)) as i32,
-        );
+        require(left(at), right(at), spreading::width(members[at as usize]) as i32 - 1);
         if let Some(parent) = group.parent {
             require(left(parent), left(at), 0);
             require(right(at), right(parent), 0);
@@ -57,14 +53,9 @@ pub fn columns(diagram: &Diagram, dag: &Dag) -> Vec<i32> {
     constraints.pulls.extend(sizes.iter().flat_map(|&size| [size + 1, -size - 1]));
 
     let mut columns = columns::short(constraints);
-    let mut dealt = vec![0; groups];
-    for (block, at) in diagram.blocks.iter().zip(0..).filter(|&(_, at)| dag.links.all(at).is_empty()) {
-        let Some(group) = block.group else { continue };
-        columns[at as usize] =
-            columns[left(group) as usize] + (dealt[group as usize] / leaves::rows(alone[group as usize])) as i32;
-        dealt[group as usize] += 1;
-    }
-    columns.truncate(boxes as usize);
+    let spans: Vec<_> = columns.split_off(boxes as usize).chunks(2).map(|sides| (sides[0], sides[1])).collect();
+    spreading::members(diagram, dag, &spans, &mut columns);
+    spreading::stacks(diagram, dag, &mut columns);
     columns
 }
 

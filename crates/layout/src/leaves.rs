@@ -15,9 +15,9 @@ pub struct Wrapped {
 }
 
 /// How many of `count` boxes go in each column, for a block that is about square.
-pub fn rows(count: usize) -> usize {
+fn rows(count: usize) -> usize {
     let square = (count * COLUMN_PITCH as usize / ROW_PITCH as usize).isqrt();
-    if count <= TALLEST_UNWRAPPED { count } else { count.div_ceil(count.div_ceil(square)) }
+    count.div_ceil(count.div_ceil(square))
 }
 
 /// Deals the leaves that may move into the nearest columns that have room.

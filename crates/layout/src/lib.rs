@@ -13,6 +13,7 @@ mod arrangement;
 mod columns;
 mod crossings;
 mod cycles;
+mod framing;
 mod fresh;
 mod grid;
 mod groups;
@@ -23,6 +24,7 @@ mod leaves;
 mod parts;
 mod rooms;
 mod sort;
+mod spreading;
 mod straighten;
 mod sweep;
 

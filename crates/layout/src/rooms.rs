@@ -11,6 +11,7 @@ use crate::{
     grid::{BOX_MARGIN, Grid, Wiring},
     groups,
     isotonic::{Solver, Wish},
+    leaves::ROW_PITCH,
     straighten::Stacks,
 };
 
@@ -220,7 +221,9 @@ impl<'a> Rooms<'a> {
             );
         }
         let mean = Wish { y: (sum / weight) as i32, weight: weight.min(crate::incremental::ANCHOR.into()) as i64 };
-        let height = |stack: u32| self.stacks[stack].iter().map(|&item| self.reach[item as usize]).sum::<i32>();
+        // A low box may take as much room as its neighbours outside need.
+        let reach = |&item: &u32| self.reach[item as usize].max(if item < self.grid.boxes { ROW_PITCH / 2 } else { 0 });
+        let height = |stack: u32| self.stacks[stack].iter().map(reach).sum::<i32>();
         let half = room.stacks.clone().map(height).max().unwrap_or(0);
         (if matches!(hold, Hold::Within(_)) { [i32::MIN, i32::MAX] } else { [mean.y - half, mean.y + half] }, mean)
     }

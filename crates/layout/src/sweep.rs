@@ -6,6 +6,7 @@
 
 use crate::{
     Adjacency, Sorter,
+    adjacency::Links,
     grid::{Grid, LANE_MARGIN, Tether, Wiring},
     isotonic::{Solver, Wish},
     leaves::ROW_PITCH,
@@ -18,6 +19,9 @@ const ANCHOR_PULL: i64 = 12;
 const BOX_WEIGHT: i64 = 4;
 const SLOT_WEIGHT: i64 = 2;
 const BLOCK_WEIGHT: i64 = 1 << 14;
+/// Limits on untangling, which keep it linear.
+const MOST_PAIRS: usize = 100;
+const LONGEST_MOVE: usize = 12;
 /// Keys are in this many parts of a pixel.
 const FINE: i64 = 1 << 12;
 
@@ -27,7 +31,9 @@ pub enum Pass {
     Around,
     /// Looks only at the column just done, which carries an order across the picture without a crossing.
     Behind,
-    /// The same, but keeps the order. It fetches a cluster that hangs far off on one link, which would stay by itself.
+    /// Swaps neighbours where that saves a crossing, or else moves one onward, to where it may come undone.
+    Untangle,
+    /// Looks behind too, but keeps the order. It fetches a cluster that hangs far off on one link, which would stay by itself.
     Follow,
     /// Keeps the order, and evens out what is drawn.
     Polish,
@@ -82,6 +88,9 @@ impl<'a> Sweeper<'a> {
         for (&pass, is_rightward) in passes.iter().zip([true, false].into_iter().cycle()) {
             for step in 0..count {
                 let stack = if is_rightward { step } else { count - 1 - step };
+                if pass == Pass::Untangle {
+                    self.untangle(stack, is_rightward);
+                }
                 self.wish(stack, pass, is_rightward);
                 self.settle(stack, matches!(pass, Pass::Around | Pass::Behind));
             }
@@ -98,7 +107,7 @@ impl<'a> Sweeper<'a> {
                 self.keys[at] = i64::from(y[hub as usize]) * FINE + i64::from(row);
                 continue;
             }
-            if pass == Pass::Polish && matches!(self.wiring.tethers[at], Tether::Hub) {
+            if matches!(pass, Pass::Polish | Pass::Untangle) && matches!(self.wiring.tethers[at], Tether::Hub) {
                 self.wishes[at] = Wish { y: y[at], weight: BLOCK_WEIGHT };
                 continue;
             }
@@ -131,6 +140,33 @@ impl<'a> Sweeper<'a> {
             if let Tether::Under(above) = self.wiring.tethers[slot] {
                 self.keys[slot] = self.keys[above as usize] + 1;
                 self.wishes[slot].y = self.wishes[above as usize].y + grid.reach[above as usize] + LANE_MARGIN;
+            }
+        }
+    }
+
+    /// An insertion sort by crossings.
+    fn untangle(&mut self, stack: u32, is_rightward: bool) {
+        let (items, Wiring { links, tethers, .. }, y) = (self.stacks.get_mut(stack), self.wiring, &self.y);
+        let saved = |above: &[u32], below: &[u32]| -> i32 {
+            above
+                .iter()
+                .flat_map(|&one| below.iter().map(move |&other| (y[one as usize] - y[other as usize]).signum()))
+                .sum()
+        };
+        let should_swap = |above: u32, below: u32| {
+            let is_free = |item: u32| matches!(tethers[item as usize], Tether::None);
+            if links.all(above).len() * links.all(below).len() > MOST_PAIRS || !is_free(above) || !is_free(below) {
+                return false;
+            }
+            let [left, right] = [Links::lefts, Links::rights].map(|side| saved(side(links, above), side(links, below)));
+            (left + right, if is_rightward { left } else { right }) > (0, 0)
+        };
+        for next in 1..items.len() {
+            for at in (next.saturating_sub(LONGEST_MOVE)..next).rev() {
+                if !should_swap(items[at], items[at + 1]) {
+                    break;
+                }
+                items.swap(at, at + 1);
             }
         }
     }

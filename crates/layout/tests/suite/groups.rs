@@ -101,3 +101,13 @@ fn frames_are_given_up_before_they_span_a_square_number_of_columns() {
     let frames = fresh(&grouped(&chain, &of, &[None; 100], None)).frames;
     assert!((1..50).contains(&frames.iter().flatten().count()));
 }
+
+#[test]
+fn a_large_group_and_a_stack_of_small_ones_spread_over_columns() {
+    // Fifty sources of twenty tables each feed one group of a thousand.
+    let plain = diagram(2_000, &(0..1_000).map(|source| (source, source + 1_000)).collect::<Arrows>());
+    let of: Vec<_> = (0..2_000).map(|at| Some((at / 20).min(50))).collect();
+    let layout = fresh(&grouped(&plain, &of, &[None; 51], None));
+    let in_column = |column: i32| layout.places.iter().filter(|place| place.column == column).count();
+    assert!((0..20).all(|column| in_column(column) <= 250) && in_column(12) == 0);
+}

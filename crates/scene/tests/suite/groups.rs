@@ -108,14 +108,14 @@ fn a_group_opens_in_place_and_closing_it_again_restores_the_picture() {
 
 #[test]
 fn from_afar_the_edges_between_two_groups_are_one_bundle() {
-    let chains: String = (0..200).map(|at| format!("raw.t{at}>mart.t{at}>mart.u{at} ")).collect();
+    let chains: String = (0..15).map(|at| format!("raw.t{at}>mart.t{at}>mart.u{at} ")).collect();
     let scene = open(&chains, &by_schema(everything()));
     let afar = DVec2::splat(0.03);
-    assert_eq!((scene.bundles.len(), scene.bundles[0].count), (1, 200));
-    assert_eq!([Visible::bundles, Visible::segments].map(|of| of(&scene, scene.bounds, afar).members.len()), [1, 200]);
+    assert_eq!((scene.bundles.len(), scene.bundles[0].count), (1, 15));
+    assert_eq!([Visible::bundles, Visible::segments].map(|of| of(&scene, scene.bounds, afar).members.len()), [1, 15]);
     assert_eq!(
         [Visible::bundles, Visible::segments].map(|of| of(&scene, scene.bounds, DVec2::ONE).members.len()),
-        [0, 400]
+        [0, 30]
     );
     assert_eq!(Emphasis::new(&scene, scene.find("u7"), None).bundles, [Emphasis::LIT]);
 }

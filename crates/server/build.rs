@@ -23,7 +23,7 @@ mod bundle {
     const PAGE: [&str; 5] = ["index.html", "page.js", "watershed.js", "watershed.d.ts", "icon.svg"];
     const SOURCES: [&str; 7] = ["model", "layout", "scene", "render", "worker", "viewer", "panels"];
 
-    /// `watershed.js` puts this in the URL of each file that it loads, so those can be cached for good.
+    /// The loader puts this in the URL of each file that it loads, so those can be cached for good.
     const VERSION_PLACEHOLDER: &str = "BUNDLE_VERSION_IN_DEVELOPMENT";
 
     type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -72,6 +72,11 @@ mod bundle {
         for name in PAGE {
             fs::copy(root.join("www").join(name), dist.join(name))?;
         }
+        let (element, loader) =
+            (fs::read_to_string(dist.join("watershed.js"))?, fs::read_to_string(root.join("www/loader.js"))?);
+        let import =
+            element.lines().find(|line| line.starts_with("import ")).ok_or("watershed.js imports no loader")?;
+        fs::write(dist.join("watershed.js"), element.replace(import, &loader.replace("\nexport ", "\n")))?;
         table(&dist, &names, if is_release { Compression::best() } else { Compression::fast() })
     }
 

@@ -162,3 +162,12 @@ test("an expansion that fails is taken back, and the picture stays", async () =>
   assert.deepEqual([await viewer.names(), (await viewer.call("save")).actions], [["orders"], []]);
   await viewer.close();
 });
+
+test("a request that the browser cancels just after Back is made again", async () => {
+  const viewer = await open("focus=orders&up=0&down=0");
+  await viewer.call("restore", { focus: "revenue" });
+  await viewer.page.route("**/graph?*", (route) => route.abort(), { times: 1 });
+  await viewer.page.goBack();
+  assert.deepEqual(await viewer.names(), ["orders"]);
+  await viewer.close();
+});

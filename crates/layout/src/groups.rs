@@ -90,8 +90,8 @@ fn feeding(diagram: &Diagram, dag: &Dag, found: &mut dyn FnMut(u32, u32)) {
     }
 }
 
-/// The first and last column of each group. Once the narrower ones have used up `budget`, the rest get none.
-pub fn framed_spans(diagram: &Diagram, columns: &[i32], budget: usize) -> Vec<(i32, i32)> {
+/// The first and last column of each group.
+pub fn spans(diagram: &Diagram, columns: &[i32]) -> Vec<(i32, i32)> {
     let mut spans = vec![NO_SPAN; diagram.groups.len()];
     let widen = |span: &mut (i32, i32), (first, last): (i32, i32)| *span = (span.0.min(first), span.1.max(last));
     for (block, &column) in diagram.blocks.iter().zip(columns) {
@@ -101,6 +101,12 @@ pub fn framed_spans(diagram: &Diagram, columns: &[i32], budget: usize) -> Vec<(i
         let span = spans[at];
         group.parent.into_iter().for_each(|parent| widen(&mut spans[parent as usize], span));
     }
+    spans
+}
+
+/// Once the narrower groups have used up `budget`, the rest get no span.
+pub fn framed_spans(diagram: &Diagram, columns: &[i32], budget: usize) -> Vec<(i32, i32)> {
+    let mut spans = spans(diagram, columns);
     let width = |(first, last): (i32, i32)| i64::from(last - first + 1);
     let mut left = budget as i64;
     for group in Sorter::order(spans.len(), |group| width(spans[group as usize])) {

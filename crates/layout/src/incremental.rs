@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use crate::{
-    Adjacency, Diagram, End, FRAME_HEADER, Frame, Lane, Layout,
+    Adjacency, Block, Diagram, End, FRAME_HEADER, Frame, Group, Lane, Layout,
     adjacency::{Dag, Links},
     columns,
     grid::Grid,
@@ -27,6 +27,13 @@ enum Was {
     Frame(Frame),
 }
 
+/// Where a box goes that has come out of a closed group. Without arrows in that, its height is left to its neighbours.
+#[derive(Clone, Copy)]
+struct Opened {
+    column: i32,
+    y: Option<i32>,
+}
+
 /// Boxes that were there before keep their column and order, and move only to make room. What has the key `anchor`
 /// does not move at all: a box, or the top of a group that has just been opened or closed.
 pub fn update(diagram: &Diagram, before: &Diagram, previous: &Layout, anchor: Option<u64>) -> Layout {
@@ -36,10 +43,10 @@ pub fn update(diagram: &Diagram, before: &Diagram, previous: &Layout, anchor: Op
     let anchored_group = diagram.groups.iter().position(|group| Some(group.key) == anchor).map(|at| at as u32);
 
     let turned = std::cell::OnceCell::new();
-    let dag = Dag::new(count, &diagram.arrows, &|_| {
-        turned.get_or_init(|| memory.columns(&Links::new(count, &diagram.arrows))).clone()
+    let dag = Dag::new(count, &diagram.arrows, &|cycles| {
+        turned.get_or_init(|| memory.columns(&Links::new(count, &diagram.arrows), cycles)).clone()
     });
-    let wished = turned.into_inner().unwrap_or_else(|| memory.columns(&dag.links));
+    let wished = turned.into_inner().unwrap_or_else(|| memory.columns(&dag.links, &[]));
     let is_old_box = |node: u32| matches!(memory.blocks[node as usize], Some(Was::Box(_)));
     let mut columns = columns::nearest(&dag, wished, anchored_box.filter(|&it| is_old_box(it)));
     leaves::wrap(&dag, &mut columns, &|leaf| {
@@ -73,8 +80,7 @@ struct Memory<'a> {
     diagram: &'a Diagram,
     previous: &'a Layout,
     blocks: Vec<Option<Was>>,
-    /// For a new box, the old box that stood for a group around it.
-    opened: Vec<Option<u32>>,
+    opened: Vec<Option<Opened>>,
     holds: Vec<Hold>,
 }
 
@@ -90,7 +96,7 @@ impl<'a> Memory<'a> {
         for group in &diagram.groups {
             let inherited = group.parent.and_then(|parent| opened_groups[parent as usize]);
             let (hold, opened) = match old.get(&group.key) {
-                Some(&Was::Frame(frame)) => (Hold::Within(frame), None),
+                Some(&Was::Frame(frame)) => (Hold::Within(frame), inherited),
                 Some(&Was::Box(at)) => {
                     let y = previous.places[at as usize].y;
                     (Hold::InPlaceOf { y, top: y - before.blocks[at as usize].height / 2 }, Some(at))
@@ -101,12 +107,25 @@ impl<'a> Memory<'a> {
             opened_groups.push(opened);
         }
         let blocks: Vec<_> = diagram.blocks.iter().map(|block| old.get(&block.key).copied()).collect();
-        let opened = diagram.blocks.iter().map(|block| opened_groups[block.group? as usize]).collect();
+        let mut opened = vec![None; blocks.len()];
+        if opened_groups.iter().any(Option::is_some) {
+            let origin = |block: &Block| Some(previous.places[opened_groups[block.group? as usize]? as usize]);
+            let (inside, members) = inside(diagram, &opened_groups);
+            let layout = crate::fresh(&inside, None);
+            let mut first = vec![i32::MAX; members.len()];
+            layout.places.iter().for_each(|it| first[it.part as usize] = it.column.min(first[it.part as usize]));
+            for (member, place) in members.into_iter().zip(layout.places) {
+                opened[member] = origin(&diagram.blocks[member]).map(|origin| Opened {
+                    column: origin.column + place.column - first[place.part as usize],
+                    y: (!inside.arrows.is_empty()).then_some(origin.y + place.y),
+                });
+            }
+        }
         Self { diagram, previous, blocks, opened, holds }
     }
 
     /// An old box's column; for a new one, the next column from the neighbour that it hangs on.
-    fn columns(&self, links: &Links) -> Vec<i32> {
+    fn columns(&self, links: &Links, cycles: &[Option<u32>]) -> Vec<i32> {
         let column = |old: u32| self.previous.places[old as usize].column;
         let old_column = |node: &u32| match self.blocks[*node as usize]? {
             Was::Box(old) => Some(column(old)),
@@ -114,12 +133,14 @@ impl<'a> Memory<'a> {
         };
         let known = (0..self.blocks.len() as u32).map(|node| match self.blocks[node as usize] {
             Some(Was::Box(old)) => Some(column(old)),
-            // A closed group takes the first of its columns that what feeds it allows.
+            // A closed group takes the first of its columns that is right of what feeds it, unless it feeds that too.
             Some(Was::Frame(frame)) => {
-                let after = links.lefts(node).iter().filter_map(old_column).max();
+                let cycle = |node: u32| *cycles.get(node as usize)?;
+                let feeders = links.lefts(node).iter().filter(|&&it| cycle(it).is_none() || cycle(it) != cycle(node));
+                let after = feeders.filter_map(old_column).max();
                 Some(after.map_or(frame.first_column, |it| (it + 1).clamp(frame.first_column, frame.last_column)))
             }
-            None => self.opened[node as usize].map(column),
+            None => self.opened[node as usize].map(|opened| opened.column),
         });
         spread(known.collect(), links, &|node, columns| {
             let before =
@@ -150,6 +171,9 @@ impl<'a> Memory<'a> {
         for node in (0..grid.boxes).filter(|&node| old[node as usize].is_none() && links.all(node).len() > 1) {
             y[node as usize] = median(links.all(node), &y, &mut scratch);
         }
+        for (y, opened) in y.iter_mut().zip(&self.opened) {
+            *y = opened.and_then(|opened| opened.y).unwrap_or(*y);
+        }
         // The members of a group that opens take the place of its box, and so weigh as much.
         let weight = |node: usize| if self.opened[node].is_some() { OLD_BOX } else { 1 };
         let mut wishes: Vec<Wish> =
@@ -175,6 +199,29 @@ impl<'a> Memory<'a> {
         }
         wishes
     }
+}
+
+/// The groups that have an origin with their members and the arrows between those, and each member's position.
+fn inside(diagram: &Diagram, origins: &[Option<u32>]) -> (Diagram, Vec<usize>) {
+    let (mut inside, mut members) = (Diagram::default(), Vec::new());
+    let (mut group_inside, mut block_inside) = (vec![None; origins.len()], vec![None; diagram.blocks.len()]);
+    for (at, group) in diagram.groups.iter().enumerate().filter(|&(at, _)| origins[at].is_some()) {
+        group_inside[at] = Some(inside.groups.len() as u32);
+        inside.groups.push(Group { parent: group.parent.and_then(|parent| group_inside[parent as usize]), ..*group });
+    }
+    for (at, block) in diagram.blocks.iter().enumerate() {
+        if let group @ Some(_) = block.group.and_then(|group| group_inside[group as usize]) {
+            block_inside[at] = Some(members.len() as u32);
+            inside.blocks.push(Block { group, ..*block });
+            members.push(at);
+        }
+    }
+    inside.arrows = diagram
+        .arrows
+        .iter()
+        .filter_map(|&(from, to)| block_inside[from as usize].zip(block_inside[to as usize]))
+        .collect();
+    (inside, members)
 }
 
 /// Fills in the unknown values breadth first from the known ones; `derive` sees those known so far.

@@ -56,7 +56,7 @@ pub fn stacks(diagram: &Diagram, dag: &Dag, columns: &mut [i32]) {
             is_held[group][side] |= others.iter().any(|&other| diagram.blocks[other as usize].group != block.group);
         }
     }
-    let (spans, mut shifts) = (groups::framed_spans(diagram, columns, usize::MAX >> 1), vec![0; sizes.len()]);
+    let (spans, mut shifts) = (groups::spans(diagram, columns), vec![0; sizes.len()]);
     let stack = |group: u32| match (is_held[group as usize], spans[group as usize]) {
         ([_, false], (first, _)) => i64::from(first) * 2 + 1,
         (_, (_, last)) => i64::from(last) * 2,

@@ -223,15 +223,12 @@ mod tests {
         let counts = (option::of(0..9u32), option::of((0..9u32, 0..9u32)));
         let nodes = collection::btree_map("[aéè顧]{1,4}", (word(), traits, counts), 1..12);
         (nodes, collection::btree_map((0..12usize, 0..12usize), any::<bool>(), 0..20)).prop_map(|(nodes, edges)| {
-            let node = |(id, (name, (kind, status, parent, tags), (hops, hidden))): (
-                String,
-                (String, (_, _, Option<String>, Vec<String>), (_, Option<_>)),
-            )| {
+            let nodes = nodes.into_iter().map(|(id, (name, (kind, status, parent, tags), (hops, hidden)))| {
                 let (parent, tags) = (parent.map(Word::from), tags.into_iter().map(Word::from).collect());
                 let asset = Asset { name: name.into(), kind, status, parent, tags, ..Asset::unresolved(id.into()) };
                 Node { asset, hops, hidden: hidden.map(|(upstream, downstream)| Sides { upstream, downstream }) }
-            };
-            let assets: Vec<Node> = nodes.into_iter().map(node).collect();
+            });
+            let assets: Vec<Node> = nodes.collect();
             let id = |at: usize| Some(assets.get(at)?.asset.id.clone());
             let edges = edges.into_iter().filter_map(|((from, to), triggers)| {
                 let kind = if triggers { EdgeKind::Trigger } else { EdgeKind::Flow };

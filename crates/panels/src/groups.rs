@@ -8,7 +8,8 @@ use crate::{Ui, parts::icon};
 pub fn view(ui: Ui) -> AnyView {
     let chosen =
         Memo::new(move |_| ui.state.read().group.iter().copied().filter(|&by| by != Grouping::Job).collect::<Vec<_>>());
-    let summary = move || match chosen.read().iter().map(|by| by.as_str()).collect::<Vec<_>>().join(", ") {
+    let names = move |between| chosen.read().iter().map(|by| by.as_str()).collect::<Vec<_>>().join(between);
+    let summary = move || match names(", ") {
         none if none.is_empty() => "Group".to_owned(),
         names => format!("By {names}"),
     };
@@ -44,7 +45,7 @@ pub fn view(ui: Ui) -> AnyView {
             </button>
             <div id="groups" class="panel menu-body" popover="auto" role="group" aria-label="Group by">
                 {Grouping::ALL.map(choice)}
-                <p class="quiet" hidden=move || chosen.read().is_empty() || counts() != (0, 0)>"No asset here has one."</p>
+                <p class="quiet" hidden=move || chosen.read().is_empty() || counts() != (0, 0)>{move || format!("No asset here has any {}.", names(" or "))}</p>
                 <div class="buttons">
                     <button class="button" disabled=move || counts().1 == 0 on:click=all(Action::Open)>"Open all"</button>
                     <button class="button" disabled=move || counts().0 == 0 on:click=all(Action::Close)>"Close all"</button>

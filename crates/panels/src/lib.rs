@@ -21,7 +21,7 @@ use gloo_events::{EventListener, EventListenerOptions};
 use js_sys::{Promise, Uint8Array};
 use leptos::prelude::*;
 use scene::{
-    ViewState,
+    Action, ViewState,
     controls::{Command, Failure, Report, Shown},
 };
 use send_wrapper::SendWrapper;
@@ -31,7 +31,7 @@ use web_sys::{AbortController, HtmlElement, KeyboardEvent};
 
 #[wasm_bindgen]
 extern "C" {
-    /// `Controls` in `www/watershed.js`. Bytes are postcard.
+    /// `Controls` in `www/loader.js`. Bytes are postcard.
     #[derive(Clone)]
     pub type Controls;
 
@@ -94,8 +94,14 @@ impl Panels {
 fn shortcuts(frame: &HtmlElement, controls: Controls) -> EventListener {
     let within = frame.clone();
     EventListener::new_with_options(frame, "keydown", EventListenerOptions::enable_prevent_default(), move |event| {
-        let is_typing = event.target().is_some_and(|target| target.has_type::<web_sys::HtmlInputElement>());
-        match event.unchecked_ref::<KeyboardEvent>().key().as_str() {
+        let key: &KeyboardEvent = event.unchecked_ref();
+        let is_typing = event
+            .target()
+            .and_then(|it| it.dyn_into::<web_sys::HtmlInputElement>().ok())
+            .is_some_and(|it| it.type_() == "search");
+        match key.key().as_str() {
+            _ if key.ctrl_key() || key.meta_key() => {}
+            "t" if !is_typing && !key.alt_key() => controls.command(&to_bytes(&Command::Act(Action::Tidy))),
             "Escape" if !is_typing => controls.command(&to_bytes(&Command::Select(None))),
             "/" if !is_typing => {
                 event.prevent_default();

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
-use scene::{Ink, Scene, label};
+use scene::{Detail, Ink, Scene, Shape, label};
 
 use crate::{
     Weight,
@@ -37,18 +37,16 @@ pub fn add(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene, 
     // A pill too gets the column's width, since its name is now set larger than it was sized for.
     let size = vec2(scene::CARD_WIDTH as f32, card.shape.height() as f32);
     let on_screen = size * scale;
-    let is_named = on_screen.y >= 11.0 && scale.x >= 0.25;
+    let is_named = Detail::names_a_block(on_screen.as_dvec2());
     let style = Style::new(card.tone).with(Style::TINTED, is_named).with(Style::ALARM, card.tone == Ink::Red);
     quad(mesh, anchor, size, style.with(Style::FOCUS, scene.focus == Some(at)));
     if is_named {
         let (font, room) = (if on_screen.y < 16.0 { 9.0 } else { 10.5 }, on_screen.x - 8.0);
+        // An overflow card's side is plain from where it is.
+        let count = scene.label(at).rsplit_once(' ').filter(|_| matches!(card.shape, Shape::Overflow(_)));
+        let name = count.map_or(scene.label(at), |(count, _)| count);
         let line = Line { at: vec2(0.0, font * 0.36), centred: true, size: font, weight: Weight::Medium, room };
-        typesetter.text(
-            anchor,
-            &label::shorten(scene.label(at), room * label::FONT_SIZE / font),
-            line,
-            Style::new(Ink::Text),
-        );
+        typesetter.text(anchor, &label::shorten(name, room * label::FONT_SIZE / font), line, Style::new(Ink::Text));
     }
 }
 

@@ -87,10 +87,11 @@ pub fn add(mesh: &mut Mesh<Vertex>, scene: &Scene, merged: Merged, slot: u32, si
         curve[end + 1].x -= back / 2.0;
     }
     let (height, is_upright) = (f64::from(rise * zoom), tips.iter().all(|tip| tip.port == Port::Trunk));
+    let turn = if tips[0].x == tips[1].x { 4 } else { 0 };
     let pieces = match sight.detail {
         _ if rise == 0.0 || is_upright => 1,
-        Detail::Cards => (3.5 + height.sqrt() * 0.75).min(12.0) as usize + if tips[0].x == tips[1].x { 4 } else { 0 },
-        Detail::Blocks => (1.5 + height.sqrt() / 2.0).min(7.0) as usize,
+        Detail::Cards => (3.5 + height.sqrt() * 0.75).min(12.0) as usize + turn,
+        Detail::Blocks => (2.0 + height.sqrt() * 0.7).min(9.0) as usize + turn,
         Detail::Map => 1,
     };
     let level = |end: usize, way: f64| Knot { at: ends[end], normal: Vec2::Y * way.signum() as f32, share: end as f32 };

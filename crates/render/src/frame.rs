@@ -1,9 +1,7 @@
 //! The frames of open groups and of connected parts, and their titles.
-//!
-//! Promise: whether a title shows depends on the zoom alone, so none comes or goes during a pan.
 
-use glam::{DVec2, Vec2, dvec2, vec2};
-use scene::{Detail, Group, Icon, Ink, Rect, Scene, label, status_look};
+use glam::{Vec2, vec2};
+use scene::{Detail, Group, Icon, Ink, Rect, Scene, TITLE_FONT, Title, label, status_look};
 
 use crate::{
     Weight,
@@ -14,11 +12,9 @@ use crate::{
     style::Style,
 };
 
-/// From afar, in CSS pixels: the least frame that is drawn, the least that is titled, and a title's plate and type.
+/// The least frame that is drawn, in CSS pixels.
 const LEAST_FRAME: f64 = 7.0;
-const LEAST_TITLED: DVec2 = dvec2(56.0, 16.0);
-const PLATE_HEIGHT: f64 = 16.0;
-const FONT: f32 = 10.5;
+const NOTE_FONT: f32 = 10.5;
 
 pub fn in_sight<'a>(scene: &'a Scene, sight: &'a Sight) -> impl Iterator<Item = &'a Group> {
     scene.groups.iter().filter(|group| {
@@ -61,49 +57,31 @@ pub fn header(typesetter: &mut Typesetter, group: &Group, sight: &Sight) {
     };
     let title = label::shorten(&group.title, size.x - 56.0);
     let end = typesetter.text(corner, &title, line(46.0, 12.0, Weight::Medium), Style::new(Ink::Text)) + 9.0;
-    if label::width(&group.note) * FONT / label::FONT_SIZE < size.x - end - 8.0 {
+    if label::width(&group.note) * NOTE_FONT / label::FONT_SIZE < size.x - end - 8.0 {
         let tone = status_look(status).0;
         typesetter.text(
             corner,
             &group.note,
-            line(end, FONT, Weight::Regular),
+            line(end, NOTE_FONT, Weight::Regular),
             if tone >= Ink::Amber { Style::new(tone) } else { muted },
         );
     }
     typesetter.close_piece(sight.relative(group.header()), Shows::Always);
 }
 
-/// From afar, on a plate over the blocks. The typesetter's unit is the CSS pixel.
-pub fn title(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene, group: &Group, sight: &Sight) {
-    let (size, corner) = (group.bounds.size() * sight.scale, DVec2::from(group.bounds.min));
-    let is_covered = group.parent.is_some_and(|parent| {
-        let within = (corner - DVec2::from(scene.groups[parent as usize].bounds.min)) * sight.scale;
-        within.y < PLATE_HEIGHT && within.x < width_of(&scene.groups[parent as usize].title) + 12.0
-    });
-    // Its parent's title is in the way, so it goes under that.
-    let down = if is_covered { PLATE_HEIGHT } else { 0.0 };
-    if size.x < LEAST_TITLED.x || size.y < LEAST_TITLED.y * if group.is_part() { 3.0 } else { 1.0 } + down {
-        return;
-    }
-    let title = label::shorten(&group.title, (size.x as f32 - 12.0) * label::FONT_SIZE / FONT);
-    let plate = dvec2((width_of(&title) + 12.0).min(size.x), PLATE_HEIGHT);
-    let corner = corner + dvec2(0.0, down) / sight.scale;
-    let rect = Rect::new(corner, corner + plate / sight.scale);
-    let style = Style::new(Ink::Border).with(Style::OUTLINE | Style::TILED, true);
-    block::quad(mesh, sight.anchor(rect.centre(), group.is_new), rect.size().as_vec2(), style);
-    mesh.close_piece(sight.relative(rect), Shows::Always);
-    let line = Line {
-        at: Vec2::Y * FONT * 0.36,
-        centred: true,
-        size: FONT,
-        weight: Weight::Medium,
-        room: plate.x as f32 - 8.0,
-    };
+/// From afar. The typesetter's unit is the CSS pixel.
+pub fn title(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, Title { group, text, plate }: Title, sight: &Sight) {
+    let (anchor, bounds) = (sight.anchor(plate.centre(), group.is_new), sight.relative(plate));
+    block::quad(
+        mesh,
+        anchor,
+        plate.size().as_vec2(),
+        Style::new(Ink::Border).with(Style::OUTLINE | Style::TILED, true),
+    );
+    mesh.close_piece(bounds, Shows::Always);
+    let room = (plate.size().x * sight.scale.x) as f32 - 8.0;
+    let line = Line { at: Vec2::Y * TITLE_FONT * 0.36, centred: true, size: TITLE_FONT, weight: Weight::Medium, room };
     let ink = if status_look(group.tally.status()).0 == Ink::Red { Ink::Red } else { Ink::Text };
-    typesetter.text(sight.anchor(rect.centre(), group.is_new), &title, line, Style::new(ink));
-    typesetter.close_piece(sight.relative(rect), Shows::Always);
-}
-
-fn width_of(title: &str) -> f64 {
-    (label::width(title) * FONT / label::FONT_SIZE).into()
+    typesetter.text(anchor, &text, line, Style::new(ink));
+    typesetter.close_piece(bounds, Shows::Always);
 }

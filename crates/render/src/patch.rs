@@ -118,28 +118,36 @@ impl Patch {
         let mut typesetter = Typesetter::new(glyphs, atlas, unit as f32, sight.is_rough);
         frame::in_sight(scene, sight).for_each(|group| frame::outline(blocks, group, sight));
 
-        // Blocks have a least size and so may overlap: the most urgent go on top.
+        // Blocks have a least size and so may overlap: the most urgent go on top, even of titles.
         let slotted = self.cards.drawn.iter().map(|merged| merged.leader).zip(STEADY_SLOT + 1..);
         let (urgent, calm): (Vec<_>, Vec<_>) =
             slotted.partition(|&(at, _)| scene.cards[at as usize].tone >= scene::Ink::Amber);
-        for (at, slot) in calm.into_iter().chain(urgent) {
+        let mut draw = |blocks: &mut Mesh<block::Vertex>, typesetter: &mut Typesetter, (at, slot): (u32, u32)| {
             let card = &scene.cards[at as usize];
             let anchor =
                 Anchor { travel: IVec2::from(card.travel).as_vec2(), slot, ..sight.anchor(card.centre(), card.is_new) };
             let bounds = sight.relative(card.rect().grown(AROUND_A_CARD));
             if sight.detail == Detail::Cards {
-                card::add(cards, &mut typesetter, scene, at, anchor);
+                card::add(cards, typesetter, scene, at, anchor);
                 for (with_count, shows) in [(true, Shows::Always), (false, Shows::IfHoveredOrSelected(slot))] {
-                    card::handles(cards, &mut typesetter, card, anchor, with_count);
+                    card::handles(cards, typesetter, card, anchor, with_count);
                     cards.close_piece(bounds, shows);
                     typesetter.close_piece(bounds, shows);
                 }
             } else {
-                block::add(blocks, &mut typesetter, scene, at, anchor, sight.scale.as_vec2());
+                block::add(blocks, typesetter, scene, at, anchor, sight.scale.as_vec2());
                 blocks.close_piece(bounds, Shows::Always);
                 typesetter.close_piece(bounds, Shows::Always);
             }
+        };
+        calm.into_iter().for_each(|card| draw(blocks, &mut typesetter, card));
+        if sight.detail == Detail::Cards {
+            frame::in_sight(scene, sight).for_each(|group| frame::header(&mut typesetter, group, sight));
+        } else {
+            let titles = scene.titles(sight.scale).into_iter().filter(|title| title.plate.overlaps(sight.region));
+            titles.for_each(|title| frame::title(blocks, &mut typesetter, title, sight));
         }
+        urgent.into_iter().for_each(|card| draw(blocks, &mut typesetter, card));
 
         let mut slots = STEADY_SLOT + 1 + self.cards.drawn.len() as u32..;
         for (&merged, slot) in self.segments.drawn.iter().zip(&mut slots) {
@@ -154,12 +162,6 @@ impl Patch {
             .iter()
             .zip(slots)
             .for_each(|(&merged, slot)| edge::bundle(edges, scene, merged, slot, sight));
-        for group in frame::in_sight(scene, sight) {
-            match sight.detail {
-                Detail::Cards => frame::header(&mut typesetter, group, sight),
-                Detail::Blocks | Detail::Map => frame::title(blocks, &mut typesetter, scene, group, sight),
-            }
-        }
         typesetter.minimap(sight.pixel_ratio as f32);
     }
 

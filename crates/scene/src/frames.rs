@@ -129,33 +129,36 @@ pub fn add_bundles(scene: &mut Scene, plan: &Plan, diagram: &Diagram, drawn_as: 
         };
         plan.groups.around(innermost).find(|&group| list[group as usize].by != Grouping::Job)
     };
-    let (mut between, mut sums) = (HashMap::<u64, u32>::default(), Vec::<([glam::DVec2; 2], u32)>::new());
-    let mut is_own = vec![0; scene.segments.len()];
+    let (mut between, mut bundled, mut is_own) =
+        (HashMap::<u64, u32>::default(), Vec::new(), vec![0; scene.segments.len()]);
     for edge in scene.edges.iter_mut().filter(|edge| edge.drawn_as[0] != NONE) {
         let cards = Direction::BOTH.map(|side| plan.block_of[edge.ends[side] as usize]);
         match cards.map(chosen) {
             [Some(from), Some(to)] if from != to => {
-                let bundle = *between.entry(u64::from(from) << 32 | u64::from(to)).or_insert(sums.len() as u32);
-                sums.resize(between.len(), Default::default());
-                let (ends, count) = &mut sums[bundle as usize];
-                let mut points = cards.map(|card| scene.cards[card as usize].centre());
+                let next = between.len() as u32;
+                edge.drawn_as[1] = *between.entry(u64::from(from) << 32 | u64::from(to)).or_insert(next);
+                let mut ends = cards.map(|card| scene.cards[card as usize].centre());
                 // From side to side, where the two frames face each other.
                 if let [Some(from), Some(to)] =
                     [from, to].map(|group| scene.groups.get(drawn_as[group as usize] as usize))
                     && from.bounds.max[0] < to.bounds.min[0]
                 {
-                    (points[0].x, points[1].x) = (from.bounds.max[0], to.bounds.min[0]);
+                    (ends[0].x, ends[1].x) = (from.bounds.max[0], to.bounds.min[0]);
                 }
-                (0..2).for_each(|end| ends[end] += points[end]);
-                (*count, edge.drawn_as[1]) = (*count + 1, bundle);
+                bundled.push((edge.drawn_as[1], ends));
             }
             _ => trace::light(&scene.segments, edge.drawn_as[0], &mut is_own),
         }
     }
     scene.segments.iter_mut().zip(is_own).for_each(|(segment, is_own)| segment.is_bundled = is_own == 0);
-    let bundle = |&(ends, count): &([glam::DVec2; 2], u32)| Bundle {
-        ends: ends.map(|sum| (sum / f64::from(count)).as_ivec2().into()),
-        count,
+
+    // A bundle runs as its most typical edge does. The mean of their ends may be in empty space.
+    let members = Adjacency::new(between.len(), bundled.iter().map(|edge| edge.0).zip(0..));
+    let bundle = |bundle: u32| {
+        let (edges, count) = (members[bundle].iter().map(|&edge| bundled[edge as usize].1), members[bundle].len());
+        let means = [0, 1].map(|end| edges.clone().map(|ends| ends[end]).sum::<glam::DVec2>() / count as f64);
+        let typical = edges.min_by_key(|ends| (ends[0].distance(means[0]) + ends[1].distance(means[1])) as u64);
+        Bundle { ends: typical.unwrap_or(means).map(|end| end.as_ivec2().into()), count: count as u32 }
     };
-    scene.bundles = sums.iter().map(bundle).collect();
+    scene.bundles = (0..between.len() as u32).map(bundle).collect();
 }

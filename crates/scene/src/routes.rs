@@ -20,10 +20,10 @@ pub struct Routes {
 impl Routes {
     pub fn new(outline: &Outline, plan: &Plan, diagram: &Diagram, layout: &Layout, cycles: &[Option<u32>]) -> Self {
         let (strokes, counts) = looks(outline, plan, layout, cycles);
-        let mut lane_strokes = vec![Stroke::Flow; layout.lanes.len()];
-        for (route, _) in layout.routes.iter().zip(&strokes).filter(|(_, stroke)| **stroke == Stroke::Cycle) {
+        let mut lane_strokes = vec![Stroke::Cycle; layout.lanes.len()];
+        for (route, _) in layout.routes.iter().zip(&strokes).filter(|(_, stroke)| **stroke != Stroke::Cycle) {
             if let Path::Lane(lane) = route.path {
-                lane_strokes[lane as usize] = Stroke::Cycle;
+                lane_strokes[lane as usize] = Stroke::Flow;
             }
         }
         let slots: usize = layout.lanes.iter().map(|lane| lane.ys.len()).sum();
@@ -96,18 +96,18 @@ impl Routes {
     }
 }
 
-/// Each arrow's stroke, and the number of its edges. One that returns only because a group is closed is a plain flow.
+/// Each arrow's stroke, and the number of its edges. It is a trigger, or closes a cycle, only if all of them are or do.
 fn looks(outline: &Outline, plan: &Plan, layout: &Layout, cycles: &[Option<u32>]) -> (Vec<Stroke>, Vec<u32>) {
-    let (mut strokes, mut counts) = (vec![Stroke::Trigger; layout.routes.len()], vec![0; layout.routes.len()]);
+    let (mut strokes, mut counts) = (vec![Stroke::Flow; layout.routes.len()], vec![0; layout.routes.len()]);
     for (at, &(from, to, arrow)) in plan.edges.iter().enumerate().filter(|(_, edge)| edge.2 != NONE) {
-        let (stroke, cycle) = (&mut strokes[arrow as usize], cycles[from as usize]);
-        let kind = plan.view.edges.get(at).map(|&edge| outline.table.edges[edge as usize].2);
-        if cycle.is_some() && cycle == cycles[to as usize] && layout.routes[arrow as usize].returns {
-            *stroke = Stroke::Cycle;
-        } else if *stroke == Stroke::Trigger && kind != Some(EdgeKind::Trigger) {
-            *stroke = Stroke::Flow;
-        }
-        counts[arrow as usize] += 1;
+        let (arrow, cycle) = (arrow as usize, cycles[from as usize]);
+        let stroke = match plan.view.edges.get(at).map(|&edge| outline.table.edges[edge as usize].2) {
+            _ if cycle.is_some() && cycle == cycles[to as usize] && layout.routes[arrow].returns => Stroke::Cycle,
+            Some(EdgeKind::Trigger) => Stroke::Trigger,
+            _ => Stroke::Flow,
+        };
+        strokes[arrow] = if counts[arrow] == 0 || strokes[arrow] == stroke { stroke } else { Stroke::Flow };
+        counts[arrow] += 1;
     }
     (strokes, counts)
 }

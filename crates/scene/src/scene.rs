@@ -7,7 +7,9 @@ use layout::{Adjacency, COLUMN_PITCH, Sorter};
 use model::{Direction, Sides};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bundle, Card, Detail, Group, LegendEntry, Rect, Segment, Shape, card::column_x, segment::Edge};
+use crate::{
+    Bundle, Card, Detail, Group, LegendEntry, Rect, Segment, Shape, card::column_x, segment::Edge, titles::TITLE_HEIGHT,
+};
 
 /// A segment up to this tall is found by its top. Taller ones are few, and each is looked at.
 pub(crate) const SHORT_SEGMENT: i32 = 1_500;
@@ -113,7 +115,6 @@ impl Scene {
     /// What is at a point, seen at `scale`. A card too small to hit may be missed by a little.
     pub fn pick(&self, point: DVec2, scale: DVec2) -> Option<Hit> {
         const TOLERANCE: f64 = 3.0;
-        const LEAST_HEADER: f64 = 16.0;
         let is_close = Detail::at(scale.y) == Detail::Cards;
         let tolerance = if is_close { 0.0 } else { TOLERANCE } / scale;
         let near = self.cards_within(Rect::around(point, tolerance * 2.0 + dvec2(f64::from(COLUMN_PITCH), 0.0)));
@@ -128,8 +129,10 @@ impl Scene {
             }
         });
         let is_on_header = |group: &Group| {
-            let bottom = group.header().max[1].max(group.bounds.min[1] + LEAST_HEADER / scale.y);
-            group.bounds.contains(point) && point.y <= bottom && !group.is_closed && !group.is_part()
+            // From afar its title lies astride its top edge.
+            let edge = Rect { max: [group.bounds.max[0], group.bounds.min[1]], ..group.bounds };
+            let is_on_title = !is_close && edge.grown(dvec2(0.0, TITLE_HEIGHT / 2.0 / scale.y)).contains(point);
+            (is_on_title || group.header().contains(point)) && !group.is_closed && !group.is_part()
         };
         on_a_card.or_else(|| self.groups.iter().position(is_on_header).map(|at| Hit::Header(at as u32)))
     }

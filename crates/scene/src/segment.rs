@@ -71,7 +71,7 @@ pub struct Edge {
     pub drawn_as: [u32; 2],
 }
 
-/// The edges from one group to another, as one line between the middles of their ends.
+/// The edges from one group to another, as one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bundle {
     pub ends: [[i32; 2]; 2],

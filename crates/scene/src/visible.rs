@@ -32,6 +32,11 @@ pub enum Detail {
 }
 
 impl Detail {
+    /// Whether a block of so many CSS pixels has room for its name.
+    pub fn names_a_block(size: DVec2) -> bool {
+        size.x >= 55.0 && size.y >= 11.0
+    }
+
     pub fn at(zoom: f64) -> Self {
         match zoom {
             CARD_ZOOM.. => Self::Cards,

@@ -17,7 +17,7 @@ use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
 use web_sys::{CustomEvent, CustomEventInit, HtmlElement};
 
 use crate::{
-    arrival,
+    arrival::{self, Arrival},
     loading::{Loader, Outside},
     saved::{MAX_ACTIONS, Patch, Saved},
     stage::Stage,
@@ -199,8 +199,13 @@ impl App {
         let arrival = arrival::plan(&self.stage, &self.report(), shown.as_ref(), &mut scene);
         let is_gone = |id: &mut String| overflow_side(id).is_some() && scene.find(id).is_none();
         let has_closed = self.report.borrow_mut().selected.take_if(is_gone).is_some();
+        let revealed = match shown.as_ref().and_then(|shown| shown.state.actions.last()) {
+            Some(Action::Reveal(id, _)) if matches!(arrival, Arrival::InPlace(_)) => scene.find(id),
+            _ => None,
+        };
         self.stage.present(scene, arrival);
         self.highlight();
+        revealed.into_iter().for_each(|card| self.stage.point_out(card));
         self.tell(|report| (report.shown, report.failure) = (shown, None));
         if has_closed {
             self.announce();

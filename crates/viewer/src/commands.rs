@@ -71,6 +71,9 @@ impl App {
 
     pub fn act(self: &Rc<Self>, action: Action) {
         let (before, scene) = (self.save().view, self.stage.scene());
+        if before.is_start() {
+            return;
+        }
         let mut after = before.clone();
         after.push(action.clone());
         if after.actions.len() > MAX_ACTIONS {

@@ -25,7 +25,8 @@ struct Input {
     is_dragging: bool,
     /// While a press that began on it lasts.
     minimap: Option<Minimap>,
-    toggled_ms: f64,
+    /// When and where a click last opened or closed a group.
+    toggled: (f64, DVec2),
 }
 
 pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
@@ -35,7 +36,7 @@ pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
         origin: DVec2::ZERO,
         is_dragging: false,
         minimap: None,
-        toggled_ms: f64::MIN,
+        toggled: (f64::MIN, DVec2::ZERO),
     }));
     let on = |name: &'static str, handle: fn(&mut Input, &web_sys::Event)| {
         let (input, options) = (input.clone(), EventListenerOptions::enable_prevent_default());
@@ -99,14 +100,15 @@ impl Input {
 
     fn lift(&mut self, event: &PointerEvent, may_click: bool) {
         let Some(at) = self.pressed.iter().position(|pointer| pointer.0 == event.pointer_id()) else { return };
-        let hit = self.app.stage.pick(self.pressed.remove(at).1);
+        let point = self.pressed.remove(at).1;
+        let hit = self.app.stage.pick(point);
         // The first click of a double one has opened or closed a group, which the second would undo.
         if may_click && !self.is_dragging {
             let command = hit.map_or(Command::Select(None), |hit| self.meaning(hit));
-            let is_toggle = matches!(command, Command::Act(Action::Open(_) | Action::Close(_)));
-            if !is_toggle
-                || event.time_stamp() - std::mem::replace(&mut self.toggled_ms, event.time_stamp()) > DOUBLE_CLICK_MS
-            {
+            if event.time_stamp() - self.toggled.0 > DOUBLE_CLICK_MS || point.distance(self.toggled.1) > CLICK_SLOP {
+                if matches!(command, Command::Act(Action::Open(_) | Action::Close(_))) {
+                    self.toggled = (event.time_stamp(), point);
+                }
                 self.app.obey(command);
             }
         }
@@ -192,7 +194,6 @@ impl Input {
             "+" | "=" => stage.zoom_step(ZOOM_STEP),
             "-" => stage.zoom_step(ZOOM_STEP.recip()),
             "f" | "0" => stage.fit(),
-            "t" => self.app.act(Action::Tidy),
             "ArrowLeft" => stage.pan(DVec2::X * KEY_PAN),
             "ArrowRight" => stage.pan(DVec2::NEG_X * KEY_PAN),
             "ArrowUp" => stage.pan(DVec2::Y * KEY_PAN),

@@ -10,7 +10,7 @@ use web_sys::{AbortController, AbortSignal, Response};
 
 #[wasm_bindgen]
 extern "C" {
-    /// `Outside` in `www/watershed.js`.
+    /// `Outside` in `www/loader.js`.
     pub type Outside;
 
     #[wasm_bindgen(method)]

@@ -9,7 +9,7 @@ use glam::{DVec2, dvec2};
 use gloo_events::EventListener;
 use js_sys::{Function, Promise};
 use render::Renderer;
-use scene::{Camera, Hit, Ink, Minimap, Scene};
+use scene::{Camera, Hit, Ink, Minimap, Rect, Scene};
 use send_wrapper::SendWrapper;
 use wasm_bindgen::{JsCast, prelude::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -151,19 +151,34 @@ impl Stage {
         self.fly_beside_panel(|camera, scene| camera.reading(scene.cards[card as usize].centre(), scene.bounds));
     }
 
-    /// Frames within what the details panel leaves free: left of it or, in a narrow element, above it.
-    fn fly_beside_panel(&self, frame: impl FnOnce(&Camera, &Scene) -> Camera) {
+    /// Lights a card's path, and goes to it unless it is in sight.
+    pub fn point_out(&self, card: u32) {
+        let (camera, rect) = (self.camera(), self.scene().cards[card as usize].rect());
+        let free = Rect::new(DVec2::ZERO, self.beside_panel());
+        if ![rect.min, rect.max].iter().all(|&corner| free.contains(camera.to_screen(corner.into()))) {
+            self.go_to(card);
+        }
+        self.hover(Some(card));
+    }
+
+    /// The size that the details panel leaves free: left of it or, in a narrow element, above it.
+    fn beside_panel(&self) -> DVec2 {
         let panel = self.element.parent_element().and_then(|it| it.query_selector(".details").ok()?);
         let corner = panel
             .map(JsCast::unchecked_into::<HtmlElement>)
             .map(|it| dvec2(it.offset_left().into(), it.offset_top().into()));
+        let whole = self.camera().viewport;
+        corner.map_or(
+            whole,
+            |corner| if corner.x > whole.x / 3.0 { whole.with_x(corner.x) } else { whole.with_y(corner.y) },
+        )
+    }
+
+    fn fly_beside_panel(&self, frame: impl FnOnce(&Camera, &Scene) -> Camera) {
+        let free = self.beside_panel();
         self.steer(|picture| {
             let (mut within, whole) = (picture.camera, picture.camera.viewport);
-            match corner {
-                Some(corner) if corner.x > whole.x / 3.0 => within.viewport.x = corner.x,
-                Some(corner) => within.viewport.y = corner.y,
-                None => {}
-            }
+            within.viewport = free;
             let mut target = frame(&within, &picture.scene);
             target.viewport = whole;
             target.pan((within.viewport - whole) / 2.0);

@@ -111,3 +111,12 @@ fn a_large_group_and_a_stack_of_small_ones_spread_over_columns() {
     let in_column = |column: i32| layout.places.iter().filter(|place| place.column == column).count();
     assert!((0..20).all(|column| in_column(column) <= 250) && in_column(12) == 0);
 }
+
+#[test]
+fn an_opened_group_is_laid_out_as_well_as_a_fresh_one() {
+    // A chain against the numbering, with one arrow back.
+    let plain = diagram(12, &(1..12).map(|at| (at, at - 1)).chain([(0, 11)]).collect::<Arrows>());
+    let [open, closed] = [None, Some(0)].map(|closed| grouped(&plain, &[Some(0); 12], &[None], closed));
+    let opened = update(&open, &closed, &fresh(&closed), Some(GROUP_KEYS));
+    assert_eq!(opened.routes.iter().filter(|route| route.returns).count(), 1);
+}

@@ -6,10 +6,10 @@ import { Viewer } from "../tests/support/viewer.js";
 import { generate, tiled } from "./graphs.js";
 import { figure, mean, median, peerPage, printTable, VIEWPORT, within } from "./harness.js";
 
-const PAN_MS = 2_500;
+const PAN_MS = 2_000;
 const PANS = 3;
 const PEER_CARDS = 50_000;
-const PEER_SECONDS = 90;
+const PEER_SECONDS = 75;
 const PEERS = { "React Flow": "react-flow", Sigma: "sigma", Cytoscape: "cytoscape", "cosmos.gl": "cosmos" };
 
 /** Drags round an ellipse that is large enough to need new geometry, at 125 Hz, without waiting for the page. */
@@ -105,10 +105,10 @@ async function peer(launch, name, scene) {
   return rates;
 }
 
-export async function frames({ browser, launch, cases, seed, peers, sizes = [5_000, PEER_CARDS, 100_000] }) {
+export async function frames({ browser, launch, cases, seed, peers }) {
   const estates = [
     ...cases.filter((it) => it.isReal && !it.graph.focus).map(({ name, graph }) => [name, () => serve(graph)]),
-    ...sizes.flatMap((count) => [
+    ...[5_000, PEER_CARDS, 100_000].flatMap((count) => [
       [`Demo, ${figure(count)}`, () => companion("demo", "--assets", String(count), "--seed", String(seed))],
       [`Generated, ${figure(count)}`, () => serve(generate(count, seed))],
     ]),

@@ -69,7 +69,7 @@ export async function peerPage(name, data) {
 /** A page whose worker has started, on a machine that has come to rest, as a peer's process has when it is timed. */
 export async function restingViewer(browser, url) {
   const viewer = await Viewer.open(browser, url, { reducedMotion: "reduce" });
-  await sleep(700);
+  await sleep(2_000);
   return viewer;
 }
 

@@ -6,7 +6,7 @@ import { centres, figure, mean, median, peerLayout, printTable, restingViewer } 
 import { score } from "./score.js";
 
 const PAGES = 3;
-const PEER_SECONDS = 120;
+const PEER_SECONDS = 90;
 const PEERS = {
   "d3-dag": ["d3-dag", "d3-dag, longest path"],
   ELK: ["ELK", "ELK, simple placement"],

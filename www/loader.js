@@ -35,9 +35,13 @@
 const VERSION = "BUNDLE_VERSION_IN_DEVELOPMENT";
 /** A layout that ends this soon is quicker to wait for than a new worker. */
 const WORKER_GRACE_MS = 50;
+/** A browser optimises only code that has run a lot. The worker rehearses once at its start, and the rest in a lull. */
+const REHEARSALS = 12;
+const LULL_MS = 1_000;
 
-export const styles = new CSSStyleSheet();
-styles.replaceSync(":host { display: block; height: 100%; min-height: 320px }");
+/** The viewer's, and the panels'. */
+export const styles = [new CSSStyleSheet(), new CSSStyleSheet()];
+styles[0].replaceSync(":host { display: block; height: 100%; min-height: 320px }");
 
 /** @type {Partial<Record<BundleFile, BodyInit>>} */
 const provided = {};
@@ -98,21 +102,29 @@ export const viewerClass = once(async () => {
   const adapter = await gpu?.requestAdapter().catch(() => null);
   const start = await (adapter && likely ? likely : prepare("viewer-webgl"));
   const { Viewer } = await start();
-  styles.replaceSync(Viewer.styles());
+  styles[0].replaceSync(Viewer.styles());
   return Viewer;
 });
 
 /** @type {() => Promise<PanelsClass>} */
-export const panelsClass = once(async () => (await (await prepare("panels"))()).Panels);
+export const panelsClass = once(async () => {
+  const { Panels } = await (await prepare("panels"))();
+  styles[1].replaceSync(Panels.styles());
+  return Panels;
+});
 
 /** Follows wasm-bindgen's glue in the worker's script. It is text, so that a host's bundler cannot rename its parts. */
 const WORKER_MAIN = `
-let composer;
+let composer, pause, rehearsals = ${REHEARSALS};
+const rehearse = () => {
+  wasm_bindgen.Composer.rehearse();
+  if (--rehearsals) pause = setTimeout(rehearse, rehearsals === ${REHEARSALS - 1} ? ${LULL_MS} : 0);
+};
 onmessage = async ({ data: { module, answer, state, fold }, ports: [reply] }) => {
   try {
     composer ??= wasm_bindgen({ module_or_path: module }).then(() => new wasm_bindgen.Composer());
     const ready = await composer;
-    if (!reply) return wasm_bindgen.Composer.rehearse();
+    if (!reply) return rehearse();
     if (fold) return reply.postMessage({ folded: ready.folded(fold) });
     const started = performance.now();
     if (answer) {
@@ -124,6 +136,8 @@ onmessage = async ({ data: { module, answer, state, fold }, ports: [reply] }) =>
     const layoutMs = performance.now() - read;
     const scene = ready.scene();
     reply.postMessage({ scene, layoutMs, workerMs: performance.now() - started }, [scene.buffer]);
+    clearTimeout(pause);
+    if (rehearsals) pause = setTimeout(rehearse, ${LULL_MS});
   } catch (error) {
     reply?.postMessage({ error: (error.name === "Error" ? "" : "the layout failed: ") + error.message });
   }

@@ -81,7 +81,7 @@ export class WatershedLineage extends HTMLElement {
   constructor() {
     super();
     const root = this.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [styles];
+    root.adoptedStyleSheets = styles;
     root.append(this.#frame);
   }
 
@@ -232,7 +232,7 @@ export class WatershedLineage extends HTMLElement {
   #doWithoutPanels(error) {
     const textContent = `The controls did not load, so nothing here says what the picture may lack: ${error.message}`;
     this.#frame.append(
-      Object.assign(document.createElement("p"), { className: "panel gap toast", role: "alert", textContent }),
+      Object.assign(document.createElement("p"), { className: "no-panels", role: "alert", textContent }),
     );
   }
 

@@ -86,6 +86,10 @@ impl Panels {
         Self { report: shared, _mounted: Box::new((keys, panels)) }
     }
 
+    pub fn styles() -> String {
+        include_str!("../../../www/panels.css").to_owned()
+    }
+
     pub fn update(&self, report: &[u8]) {
         postcard::from_bytes(report).into_iter().for_each(|report| self.report.set(report));
     }

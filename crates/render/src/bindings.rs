@@ -9,7 +9,8 @@ const EMPHASIS_WIDTH: u32 = 2048;
 
 pub struct Bindings {
     pub layout: wgpu::BindGroupLayout,
-    pub group: wgpu::BindGroup,
+    /// At rest each texel of the atlas lands on one pixel, and the cheaper nearest sample will do. The second filters.
+    pub groups: [wgpu::BindGroup; 2],
     pub globals: wgpu::Buffer,
     pub atlas: Texture,
     emphasis: Texture,
@@ -44,14 +45,14 @@ impl Bindings {
         let globals = batch::buffer(device, size_of::<Globals>(), wgpu::BufferUsages::UNIFORM);
         let atlas = texture(device, [atlas::SIZE; 2], TextureFormat::Rgba8Unorm);
         let emphasis = texture(device, [EMPHASIS_WIDTH, 16], TextureFormat::R8Uint);
-        Self { group: group(device, &layout, &globals, [&emphasis, &atlas]), layout, globals, atlas, emphasis }
+        Self { groups: groups(device, &layout, &globals, [&emphasis, &atlas]), layout, globals, atlas, emphasis }
     }
 
     pub fn write_emphasis(&mut self, device: &Device, queue: &Queue, mut flags: Vec<u8>) {
         let rows = (flags.len() as u32).div_ceil(EMPHASIS_WIDTH);
         if rows > self.emphasis.height() {
             self.emphasis = texture(device, [EMPHASIS_WIDTH, rows.next_power_of_two()], TextureFormat::R8Uint);
-            self.group = group(device, &self.layout, &self.globals, [&self.emphasis, &self.atlas]);
+            self.groups = groups(device, &self.layout, &self.globals, [&self.emphasis, &self.atlas]);
         }
         flags.resize((rows * EMPHASIS_WIDTH) as usize, 0);
         write_texture(queue, &self.emphasis, [0, 0], [EMPHASIS_WIDTH, rows], &flags);
@@ -81,25 +82,26 @@ fn texture(device: &Device, [width, height]: [u32; 2], format: TextureFormat) ->
     })
 }
 
-fn group(
+fn groups(
     device: &Device,
     layout: &wgpu::BindGroupLayout,
     globals: &wgpu::Buffer,
     textures: [&Texture; 2],
-) -> wgpu::BindGroup {
+) -> [wgpu::BindGroup; 2] {
     let [emphasis, atlas] = &textures.map(|texture| texture.create_view(&Default::default()));
-    let linear = wgpu::FilterMode::Linear;
-    let sampler = &device.create_sampler(&wgpu::SamplerDescriptor {
-        mag_filter: linear,
-        min_filter: linear,
-        ..Default::default()
-    });
-    let resources = [
-        (0, globals.as_entire_binding()),
-        (1, BindingResource::TextureView(emphasis)),
-        (2, BindingResource::TextureView(atlas)),
-        (3, BindingResource::Sampler(sampler)),
-    ];
-    let entries = &resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    [wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear].map(|filter| {
+        let sampler = &device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            ..Default::default()
+        });
+        let resources = [
+            (0, globals.as_entire_binding()),
+            (1, BindingResource::TextureView(emphasis)),
+            (2, BindingResource::TextureView(atlas)),
+            (3, BindingResource::Sampler(sampler)),
+        ];
+        let entries = &resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    })
 }

@@ -69,7 +69,7 @@ pub fn add(mesh: &mut Mesh<Vertex>, scene: &Scene, merged: Merged, slot: u32, si
     let (half_width, opacity) = match sight.detail {
         Detail::Cards => (0.62 * zoom.clamp(0.85, 1.8), 1.0),
         Detail::Blocks => (0.5, 0.45 + zoom * 0.8),
-        Detail::Map => (0.4, 1.0 - (1.0 - reach * 0.42).powf((merged.size as f32).sqrt())),
+        Detail::Map => (0.4, (reach * 0.42 * (merged.size as f32).sqrt().sqrt()).min(0.75)),
     };
     let mut pen =
         Pen::new(mesh, sight, [slot, style.0], half_width * thickness(segment.count), [opacity, opacity * reach]);

@@ -23,17 +23,28 @@ pub fn paint(scene: &Scene, minimap: &Minimap, inks: &Inks, pixel_ratio: f64) ->
         }
     }
 
-    let (half, ratio) = (vec2(size[0] as f32, size[1] as f32) / 2.0, pixel_ratio as f32);
-    let pixels = tones.iter().zip(0..).flat_map(|(&tone, at)| {
-        let corner = (vec2((at % size[0]) as f32, (at / size[0]) as f32) + 0.5 - half).abs() - half + RADIUS * ratio;
-        let depth = RADIUS * ratio - corner.max(Vec2::ZERO).length();
-        let (border, alpha) = ((ratio.floor() + 0.5 - depth).clamp(0.0, 1.0), (depth + 0.5).clamp(0.0, 1.0));
-        let (ink, share) =
-            if border > 0.0 { (Ink::Border, border) } else { (tone, if tone >= Ink::Amber { 1.0 } else { 0.6 }) };
+    let mix = |ink: Ink, share: f32, alpha: f32| {
         let [surface, ink] = [Ink::Surface, ink].map(|ink| inks[ink as usize]);
         [0, 1, 2, 3].map(|channel| {
             ((surface[channel] + (ink[channel] - surface[channel]) * share) * alpha * 255.0).round() as u8
         })
-    });
-    Bitmap { offset: [0; 2], size, pixels: pixels.collect() }
+    };
+    let (half, ratio) = (vec2(size[0] as f32, size[1] as f32) / 2.0, pixel_ratio as f32);
+    let (mut pixels, mut last) = (Vec::with_capacity(tones.len() * 4), (Ink::Canvas, [0; 4]));
+    for (row, y) in tones.chunks(size[0] as usize).zip(0..) {
+        for (&tone, x) in row.iter().zip(0..) {
+            let corner = (vec2(x as f32, y as f32) + 0.5 - half).abs() - half + RADIUS * ratio;
+            let depth = RADIUS * ratio - corner.max(Vec2::ZERO).length();
+            if last.0 != tone {
+                last = (tone, mix(tone, if tone >= Ink::Amber { 1.0 } else { 0.6 }, 1.0));
+            }
+            let border = ratio.floor() + 0.5 - depth;
+            pixels.extend_from_slice(&if border > 0.0 {
+                mix(Ink::Border, border.min(1.0), (depth + 0.5).clamp(0.0, 1.0))
+            } else {
+                last.1
+            });
+        }
+    }
+    Bitmap { offset: [0; 2], size, pixels }
 }

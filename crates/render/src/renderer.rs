@@ -6,7 +6,7 @@ use scene::{Camera, Detail, Emphasis, Ink, Minimap, Rect, Scene};
 use wgpu::CurrentSurfaceTexture;
 
 use crate::{
-    Rasteriser,
+    Mark, Rasteriser, Weight,
     atlas::Atlas,
     batch::Batch,
     bindings::{Bindings, write_texture},
@@ -121,7 +121,9 @@ impl Renderer {
             Batch::new::<glyph::Vertex>,
         ]
         .map(|new| new(&device, &layout, config.format));
-        let (backend, atlas) = (adapter.get_info().backend, Atlas::new(rasteriser));
+        let (backend, mut atlas) = (adapter.get_info().backend, Atlas::new(rasteriser));
+        // The first glyph loads the font, which is better done while the first scene is still on its way.
+        atlas.entry(&Mark::Letter('e', Weight::Medium), scene::TITLE_FONT, 0.0);
         Ok(Self {
             device,
             queue,
@@ -190,7 +192,7 @@ impl Renderer {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass =
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
-        pass.set_bind_group(0, &self.bindings.group, &[]);
+        pass.set_bind_group(0, &self.bindings.groups[usize::from(frame.is_zooming)], &[]);
         let draws = self.batches.iter().map(|batch| batch.draw(&mut pass)).sum();
         drop(pass);
         self.queue.submit([encoder.finish()]);

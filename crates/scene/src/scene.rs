@@ -4,7 +4,7 @@ use std::{cell::OnceCell, ops::Range};
 
 use glam::{DVec2, dvec2};
 use layout::{Adjacency, COLUMN_PITCH, Sorter};
-use model::{Direction, Sides};
+use model::{Direction, Sides, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -35,6 +35,8 @@ pub struct Scene {
     /// By column, and then from top to bottom. In each gutter the short segments come before the tall ones.
     pub(crate) cards_by_place: Vec<u32>,
     pub(crate) segments_by_place: Vec<u32>,
+    /// Those with a failure first, and then the larger.
+    pub(crate) groups_by_rank: Vec<u32>,
     /// Each card's id, name, label and place, end to end: one allocation, however many cards.
     pub(crate) text: String,
     pub(crate) text_ends: Vec<u32>,
@@ -183,6 +185,10 @@ impl Scene {
         }
         self.cards_by_place = by_place(&self.cards.iter().map(|card| (card.column, false, card.y)).collect::<Vec<_>>());
         self.segments_by_place = by_place(&self.segments.iter().map(place_of).collect::<Vec<_>>());
+        self.groups_by_rank = Sorter::order(self.groups.len(), |at| {
+            let tally = &self.groups[at as usize].tally;
+            -(i64::from(tally.status() == Status::Failing) << 32 | i64::from(tally.assets()))
+        });
         let lanes = self.segments.iter().filter(|it| it.tips[1].port == crate::Port::Lane).map(|it| {
             let column = it.column + i32::from(it.tips[1].x > 0);
             Rect::around(dvec2(column_x(column), it.tips[1].y.into()), DVec2::ZERO)

@@ -6,7 +6,6 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 use glam::{DVec2, dvec2};
-use layout::Sorter;
 use model::Status;
 
 use crate::{Detail, Group, Rect, Scene, label};
@@ -39,20 +38,19 @@ impl Scene {
                 _ => size.cmpge(LEAST_FRAME).all(),
             }
         };
-        let mut wanting: Vec<u32> =
-            (0..self.groups.len() as u32).filter(|&at| wants_one(&self.groups[at as usize])).collect();
-        Sorter::default().sort(&mut wanting, |at| {
-            let tally = &self.groups[at as usize].tally;
-            -(i64::from(tally.status() == Status::Failing) << 32 | i64::from(tally.assets()))
-        });
         let mut taken = HashSet::<u64>::default();
         let place = |at: u32| {
             let (group, ratio) = (&self.groups[at as usize], label::FONT_SIZE / TITLE_FONT);
             let text =
                 label::shorten(&group.title, ((group.bounds.size().x * scale.x).max(LEAST_ROOM) as f32 - 12.0) * ratio);
             let size = dvec2(f64::from(label::width(&text) / ratio) + 12.0, TITLE_HEIGHT);
-            // Astride a frame's top edge, or else under the title of the frame around it. Beside a closed group's block.
-            let corners = if group.is_closed { [-TITLE_HEIGHT, 2.0] } else { [-TITLE_HEIGHT / 2.0, TITLE_HEIGHT] };
+            // Astride a frame's top edge, or else under the title of the frame around it. On a closed group's block,
+            // unless that needs attention and is drawn on top.
+            let corners = match group.is_closed {
+                false => [-TITLE_HEIGHT / 2.0, TITLE_HEIGHT],
+                true if group.tally.status() >= Status::Skipped => [-TITLE_HEIGHT - 2.0; 2],
+                true => [(group.bounds.size().y * scale.y - TITLE_HEIGHT) / 2.0; 2],
+            };
             let cells = |corner: DVec2| {
                 let [first, last] = [corner, corner + size].map(|point| (point / CELL).floor().as_ivec2());
                 (first.y..=last.y)
@@ -63,6 +61,11 @@ impl Scene {
             taken.extend(cells(corner));
             Some(Title { group, text, plate: Rect::new(corner / scale, (corner + size) / scale) })
         };
-        wanting.into_iter().filter_map(place).collect()
+        self.groups_by_rank
+            .iter()
+            .copied()
+            .filter(|&at| wants_one(&self.groups[at as usize]))
+            .filter_map(place)
+            .collect()
     }
 }

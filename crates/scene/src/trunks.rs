@@ -23,8 +23,8 @@ const TRACKS: [i8; 7] = [0, -12, 12, -6, 6, -18, 18];
 pub fn gather(segments: &mut Vec<Segment>, items: &[[u32; 2]], item_count: usize) {
     let fans_of = |at: usize| [0, 1].map(|end| items[at][end] * 2 + u32::from(segments[at].tips[end].x < 0));
     let may_join = |&at: &usize| {
-        let Segment { tips: [start, end], stroke, count, .. } = segments[at];
-        (start.y - end.y).abs() >= 2 * BEND && start.x == -end.x && stroke == Stroke::Flow && count == 1
+        let Segment { tips: [start, end], stroke, .. } = segments[at];
+        (start.y - end.y).abs() >= 2 * BEND && start.x == -end.x && stroke == Stroke::Flow
     };
     let (steep, mut demand): (Vec<usize>, _) =
         ((0..segments.len()).filter(may_join).collect(), vec![0u32; item_count * 2]);

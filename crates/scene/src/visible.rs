@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 use glam::DVec2;
 
-use crate::{Rect, Scene, Segment, camera::CARD_ZOOM, scene::SHORT_SEGMENT};
+use crate::{Port, Rect, Scene, Segment, camera::CARD_ZOOM, scene::SHORT_SEGMENT};
 
 /// Below this zoom a card is under three pixels tall, and things that fall on one spot are drawn as one.
 const MAP_ZOOM: f64 = 0.065;
@@ -152,13 +152,23 @@ impl Visible {
 }
 
 fn far_spot(segment: &Segment, x: i32, scale: DVec2, is_hazy: bool) -> u64 {
-    let [one, other] = segment.tips;
-    let size =
-        if is_hazy { coarse(f64::from((one.y - other.y).abs()) * scale.y).max(SEGMENT_BIN) } else { SEGMENT_BIN };
-    let [start, end] = segment.tips.map(|tip| bin(f64::from(tip.y) * scale.y / size));
-    let form =
-        i32::from_le_bytes([one.x as u8, other.x as u8, one.port as u8 * 8 + other.port as u8, segment.stroke as u8]);
-    spot([x, start, end, form, size as i32])
+    let [mut left, mut right] = segment.tips;
+    if left.x > right.x {
+        (left, right) = (right, left);
+    }
+    let size = if is_hazy {
+        coarse(f64::from((left.y - right.y).abs()) * scale.y).max(2.0 * SEGMENT_BIN)
+    } else {
+        SEGMENT_BIN
+    };
+    let [start, end] = [left, right].map(|tip| bin(f64::from(tip.y) * scale.y / size));
+    // In a haze, only whether a lane runs on through the next column can still be seen.
+    let [left, right] = [left, right].map(|tip| match tip.port {
+        Port::Lane => 1,
+        Port::Trunk if !is_hazy => 2,
+        _ => 0,
+    });
+    spot([x, start, end, size as i32, left, right, segment.stroke as i32])
 }
 
 /// A bin for the ends of a line of this length: a power of two near half of it.

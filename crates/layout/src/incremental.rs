@@ -11,14 +11,14 @@ use crate::{
     isotonic::Wish,
     lanes::{SLOTS_PER_ELEMENT, SPARE_SLOTS},
     leaves, parts,
-    rooms::{Hold, Pin, Rooms},
+    rooms::{Hold, MAX_WEIGHT, Pin, Rooms, SETTLED_WEIGHT},
     sort::median,
 };
 
 /// How much more it costs to move each kind of item than a new one.
-pub const OLD_SLOT: i64 = 16;
+const OLD_SLOT: i64 = SETTLED_WEIGHT;
 const OLD_BOX: i64 = 1 << 10;
-pub const ANCHOR: i64 = 1 << 32;
+const ANCHOR: i64 = MAX_WEIGHT;
 
 /// What a key stood for before.
 #[derive(Clone, Copy)]

@@ -19,6 +19,11 @@ use crate::{
 const FRAME_FOOT: i32 = 6;
 const FRAME_MARGIN: i32 = BOX_MARGIN + 2;
 
+/// Of two items that wish for one spot, one with this weight or more goes first.
+pub const SETTLED_WEIGHT: i64 = 16;
+/// Times a height, it still fits 64 bits.
+pub const MAX_WEIGHT: i64 = 1 << 32;
+
 /// Where a group's items may go.
 #[derive(Clone, Copy)]
 pub enum Hold {
@@ -126,7 +131,7 @@ impl<'a> Rooms<'a> {
     /// Orders and places all items by their wishes. With `wiring`, links that are then nearly level become so.
     pub fn settle(&mut self, mut wishes: Vec<Wish>, holds: &[Hold], pin: Option<Pin>, wiring: Option<&Wiring>) {
         wishes.resize(self.y.len(), Wish { y: 0, weight: 1 });
-        // Of two that wish for one spot, the old one goes first. A frame's key is where it was, however it has grown.
+        // A frame's key is where it was, however it has grown.
         let mut keys: Vec<i32> = wishes.iter().map(|wish| wish.y).collect();
         let (mut sorter, mut solver) = (Sorter::default(), Solver::default());
         let mut pinned = pin.map(|pin| match pin {
@@ -143,8 +148,7 @@ impl<'a> Rooms<'a> {
                 let chain = &self.chain;
                 // Frames with one key must come in one order in every column.
                 let key = |item: u32| {
-                    (i64::from(keys[item as usize]) << 1)
-                        + i64::from(wishes[item as usize].weight < crate::incremental::OLD_SLOT)
+                    (i64::from(keys[item as usize]) << 1) + i64::from(wishes[item as usize].weight < SETTLED_WEIGHT)
                 };
                 let items = self.stacks.get_mut(stack);
                 if room.holds_groups {
@@ -220,7 +224,7 @@ impl<'a> Rooms<'a> {
                 weight + i128::from(wishes[item].weight),
             );
         }
-        let mean = Wish { y: (sum / weight) as i32, weight: weight.min(crate::incremental::ANCHOR.into()) as i64 };
+        let mean = Wish { y: (sum / weight) as i32, weight: weight.min(MAX_WEIGHT.into()) as i64 };
         // A low box may take as much room as its neighbours outside need.
         let reach = |&item: &u32| self.reach[item as usize].max(if item < self.grid.boxes { ROW_PITCH / 2 } else { 0 });
         let height = |stack: u32| self.stacks[stack].iter().map(reach).sum::<i32>();

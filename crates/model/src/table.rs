@@ -1,4 +1,4 @@
-//! An answer as the viewer takes it: assets by position, and a packed form that is a sixth of the JSON's size.
+//! An answer as the viewer takes it: assets by position, and a packed form that is about a tenth of the JSON's size.
 //!
 //! The packed form is JSON too, so that any proxy passes it on, but it is one text and one list of numbers. A browser
 //! parses those by itself, and the worker needs no parser.

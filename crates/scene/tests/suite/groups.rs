@@ -142,8 +142,8 @@ fn a_merged_edge_is_a_cycles_only_if_all_of_it_is() {
 fn from_afar_titles_keep_apart_and_go_to_failures_first() {
     let chains: String = (0..80).map(|at| format!("hub>s{at}.a{} ", if at == 40 { "!" } else { "" })).collect();
     let scene = open(&chains, &with(by_schema(everything()), Action::Close(ALL_GROUPS.into())));
-    let titles = scene.titles(DVec2::splat(0.04));
-    assert!((5..40).contains(&titles.len()) && titles[0].text == "s40");
+    let titles = scene.titles(DVec2::new(0.2, 0.1));
+    assert!((10..60).contains(&titles.len()) && titles[0].text == "s40");
     assert!(
         titles.iter().enumerate().all(|(at, one)| titles[..at].iter().all(|other| !one.plate.overlaps(other.plate)))
     );

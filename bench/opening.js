@@ -77,7 +77,10 @@ export async function opening({ launch, cases, seed, peers }) {
       return { ms, layoutMs, ...(await weigh(page)) };
     };
     while (runs.length < OPENINGS) runs.push(await inNewBrowser("ours", ours));
-    const tasks = await inNewBrowser("ours", (browser) => longestTask(browser, url, leaves[0]));
+    const traces = [];
+    while (traces.length < OPENINGS)
+      traces.push(await inNewBrowser("ours", (browser) => longestTask(browser, url, leaves[0])));
+    const tasks = [0, 1].map((kind) => median(traces.map((trace) => trace[kind])));
     await server.stop();
 
     const peer = await peerPage("react-flow-elk", graph);

@@ -262,8 +262,8 @@ export class WatershedLineage extends HTMLElement {
     }
     early?.request.abort();
     // Chromium cancels a page's requests when one move through its history overtakes another.
-    const [send, isAfterAMove] = [() => fetch(url, { signal: abort }), performance.now() - this.#movedMs < 1_000];
-    return isAfterAMove ? send().catch(send) : send();
+    const send = () => fetch(url, { signal: abort });
+    return send().catch((error) => (performance.now() - this.#movedMs < 1_000 ? send() : Promise.reject(error)));
   }
 
   /** @type {(viewer: Viewer) => Promise<string | undefined>} */

@@ -84,7 +84,7 @@ for (const consumers of [300, 4_000]) {
     await viewer.page.getByText(`9 of ${(consumers + 1).toLocaleString("en")} assets`).waitFor();
     assert.ok((await viewer.pixels()).count(await viewer.card("zz_last"), COLOURS.red, 50) > 20);
 
-    const [overflow, hub] = [await viewer.card(`${folded} more downstream`), await viewer.card("hub")];
+    const overflow = await viewer.card(`${folded} more downstream`);
     await viewer.page.mouse.click(overflow.x + overflow.width - 16, centre(overflow)[1]);
     const panel = viewer.page.getByRole("complementary", { name: "Folded assets" });
     await panel.getByText(`8 of ${total} shown`).waitFor();
@@ -95,8 +95,8 @@ for (const consumers of [300, 4_000]) {
     await panel.getByRole("searchbox").fill("SUMER_277");
     await panel.getByRole("button", { name: "consumer_277 healthy" }).click();
     await panel.getByText(`9 of ${total} shown`).waitFor();
-    await viewer.card("consumer_277");
-    assert.deepEqual(centre(await viewer.card("hub")), centre(hub));
+    const revealed = await viewer.card("consumer_277");
+    assert.ok(revealed.x > 0 && revealed.x + revealed.width < (await panel.boundingBox()).x, "it is in sight");
     await viewer.close();
     await server.stop();
   });

@@ -43,9 +43,13 @@ async function longestTask(browser, url, { id, direction }) {
     ([id, direction]) => document.querySelector("watershed-lineage").expand(id, direction),
     [id, direction],
   );
+  // Ending the trace is a long task itself.
+  await page.evaluate(() => console.timeStamp("settled"));
   const { traceEvents } = JSON.parse(await browser.stopTracing());
-  const { pid, tid } = traceEvents.find(({ name }) => name === "FireAnimationFrame");
-  const tasks = traceEvents.filter((it) => it.pid === pid && it.tid === tid && it.name.endsWith("RunTask"));
+  const { pid, tid, ts } = traceEvents.find(({ name }) => name === "TimeStamp");
+  const tasks = traceEvents.filter(
+    (it) => it.pid === pid && it.tid === tid && it.ts < ts && it.name.endsWith("RunTask"),
+  );
   return ["tdur", "dur"].map((kind) => tasks.reduce((most, task) => Math.max(most, task[kind] ?? 0), 0) / 1000);
 }
 

@@ -27,7 +27,7 @@ struct Flat {
 }
 
 // In the world: how far a shadow and a halo reach, and how much of a card shows under the one on top of it.
-const SHADOW = 2.0;
+const SHADOW = 1.5;
 const HALO = 4.0;
 const PEEK = 4.0;
 
@@ -63,7 +63,7 @@ fn corner(in: Instance, at: u32, is_inner: bool) -> Fragment {
         border = mix(fill, ink(style), 0.75);
     }
     border = select(border, ink(ACCENT), is_chosen);
-    let glow = select(vec4f(0.0, 0.0, 0.0, 0.06), vec4f(ink(ACCENT), 1.0) * 0.2, has_halo);
+    let glow = select(vec4f(0.0, 0.0, 0.0, 0.07), vec4f(ink(ACCENT), 1.0) * 0.2, has_halo);
 
     // Edges lie on whole pixels, which keeps a one-pixel border sharp.
     let top_left = round(to_screen(in.centre - in.size / 2.0, in.travel));

@@ -12,7 +12,6 @@ struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
     @location(1) @interpolate(flat, either) colour: vec4f,
-    @location(2) @interpolate(flat, either) solid: f32,
 }
 
 @vertex
@@ -27,7 +26,6 @@ fn vertex(in: Vertex) -> Fragment {
     var out: Fragment;
     out.clip = to_clip(screen);
     out.uv = in.uv;
-    out.solid = f32(has(style, WINDOW));
     out.colour = vec4f(select(ink(style), vec3f(1.0), has(style, OWN_COLOUR)), 1.0) * opacity(style, state);
     out.colour *= select(1.0, select(0.14, 0.1, (style & 15u) == MUTED), has(style, TILED));
     return out;
@@ -35,5 +33,5 @@ fn vertex(in: Vertex) -> Fragment {
 
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    return max(textureSample(atlas, atlas_sampler, in.uv), vec4f(in.solid)) * in.colour;
+    return textureSample(atlas, atlas_sampler, in.uv) * in.colour;
 }

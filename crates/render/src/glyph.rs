@@ -88,23 +88,28 @@ impl<'a> Typesetter<'a> {
 
     /// The minimap's picture, and the sides of its window.
     pub fn minimap(&mut self, pixel_ratio: f32) {
-        let Some(picture) = self.atlas.picture else { return };
+        let (Some(picture), Some(tile)) = (self.atlas.picture, self.atlas.entry(&Mark::Tile, 8.0, 0.0)) else { return };
         let mut quad = |anchors: [Vec2; 2], offsets: [Vec2; 2], texels: [Vec2; 2], style: Style| {
             let between = |[from, to]: [Vec2; 2], corner: Vec2| from + (to - from) * corner;
             self.mesh.quad(|corner| Vertex {
                 anchor: between(anchors, corner).into(),
                 travel: [0.0; 2],
                 offset: between(offsets, corner).into(),
-                uv: ((picture.corner + between(texels, corner)) / atlas::SIZE as f32).into(),
+                uv: (between(texels, corner) / atlas::SIZE as f32).into(),
                 slot_and_style: [0, style.0],
             });
         };
         let whole = [Vec2::ZERO, picture.size];
-        quad([Vec2::ZERO; 2], whole, whole, Style::new(Ink::Surface).with(Style::MINIMAP | Style::OWN_COLOUR, true));
+        quad(
+            [Vec2::ZERO; 2],
+            whole,
+            whole.map(|texel| picture.corner + texel),
+            Style::new(Ink::Surface).with(Style::MINIMAP | Style::OWN_COLOUR, true),
+        );
         let (line, style) =
             (Vec2::splat(pixel_ratio.round().max(1.0)), Style::new(Ink::Accent).with(Style::WINDOW, true));
         for side in [[Vec2::ZERO, Vec2::X], [Vec2::Y, Vec2::ONE], [Vec2::ZERO, Vec2::Y], [Vec2::X, Vec2::ONE]] {
-            quad(side, [Vec2::ZERO, line], [picture.size / 2.0; 2], style);
+            quad(side, [Vec2::ZERO, line], [tile.corner + tile.size / 2.0; 2], style);
         }
         self.mesh.close_piece(EVERYWHERE, Shows::Always);
     }

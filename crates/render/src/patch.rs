@@ -11,8 +11,9 @@ use crate::{
     style::Style,
 };
 
-/// On each side, as a share of the viewport. More makes new patches rarer, and each of them dearer.
-const MARGIN: f64 = 0.4;
+/// On each side, as a share of the viewport. More makes new patches rarer and dearer; above and below, it also keeps
+/// more lines from being merged, since their ends are then in the patch.
+const MARGIN: DVec2 = DVec2::new(0.45, 0.28);
 /// Where a card's handles and badges may be.
 const AROUND_A_CARD: DVec2 = DVec2::new(50.0, 12.0);
 /// How far the zoom may drift, either way, before the patch is made again.

@@ -17,8 +17,8 @@ const BUNDLE_BIN: f64 = 12.0;
 
 /// Of the lines that only pass through a gutter, with both ends out of sight, so many are drawn one by one. More are
 /// merged by where they pass, into strands this many CSS pixels apart.
-const FEW_PASSING: usize = 10;
-const STRAND_BIN: f64 = 14.0;
+const FEW_PASSING: usize = 5;
+const STRAND_BIN: f64 = 25.0;
 /// From afar, more tall lines than this in one gutter are a haze, and the taller ones merge more coarsely.
 const FEW_TALL: usize = 150;
 

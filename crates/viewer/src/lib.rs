@@ -107,8 +107,14 @@ fn to_bytes(value: &impl Serialize) -> js_sys::Uint8Array {
     js_sys::Uint8Array::from(&*postcard::to_allocvec(value).unwrap_or_default())
 }
 
+thread_local! {
+    // Each frame needs them, and finding them takes several calls into JavaScript.
+    static WINDOW: web_sys::Window = web_sys::window().expect("the viewer runs on the main thread");
+    static CLOCK: Option<web_sys::Performance> = window().performance();
+}
+
 fn window() -> web_sys::Window {
-    web_sys::window().expect("the viewer runs on the main thread")
+    WINDOW.with(Clone::clone)
 }
 
 fn document() -> web_sys::Document {
@@ -116,7 +122,7 @@ fn document() -> web_sys::Document {
 }
 
 fn now_ms() -> f64 {
-    window().performance().map_or(0.0, |clock| clock.now())
+    CLOCK.with(|clock| clock.as_ref().map_or(0.0, web_sys::Performance::now))
 }
 
 fn create<T: JsCast>(tag: &str) -> T {

@@ -8,8 +8,14 @@ const OPENINGS = 3;
 
 /** Notes when the first frame was handed to the GPU, and when that had drawn it. */
 function watchFirstFrame() {
-  const submit = GPUQueue.prototype.submit;
+  const [{ submit }, { getCurrentTexture }] = [GPUQueue.prototype, GPUCanvasContext.prototype];
+  let isForCanvas = false;
+  GPUCanvasContext.prototype.getCurrentTexture = function () {
+    isForCanvas = true;
+    return getCurrentTexture.call(this);
+  };
   GPUQueue.prototype.submit = function (commands) {
+    if (!isForCanvas) return submit.call(this, commands);
     GPUQueue.prototype.submit = submit;
     window.submittedMs = performance.now();
     this.submit(commands);

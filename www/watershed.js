@@ -186,12 +186,13 @@ export class WatershedLineage extends HTMLElement {
   async #start(ended) {
     // A script that imports this file gets its turn to call `provide`.
     await Promise.resolve();
+    this.#frame.ariaBusy = "true";
     this.#prefetch();
     const opensEmpty = !this.#foreseen.focus && !this.#foreseen.select;
     if (opensEmpty) panelsClass().catch(() => {});
     // Asking for an adapter holds this thread up, so the downloads start first.
     const [ask, Viewer] = await Promise.all([startWorker(ended), viewerClass()]).catch((error) => {
-      if (!ended.aborted) this.#frame.textContent = `Watershed could not start: ${error.message}`;
+      if (!ended.aborted) Object.assign(this.#frame, { ariaBusy: null, textContent: `Watershed could not start: ${error.message}` });
       throw error;
     });
     ended.throwIfAborted();
@@ -216,7 +217,6 @@ export class WatershedLineage extends HTMLElement {
       command: (command) => this.#viewer?.command(command),
       folded: async (fold) => (await ask({ fold })).folded,
     };
-    this.#frame.ariaBusy = "true";
     const patience = new Promise((resolve) => setTimeout(resolve, opensEmpty ? 0 : PANELS_PATIENCE_MS));
     this.#panelsReady = Promise.race([viewer.settled(), patience])
       .then(panelsClass)

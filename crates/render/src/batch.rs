@@ -91,7 +91,9 @@ impl Batch {
         };
         let draws = draws.iter().map(|draw| (pipeline(draw), draw.vertices)).collect();
         let [items, indices] = [BufferUsages::VERTEX, BufferUsages::INDEX].map(|usage| buffer(device, 256, usage));
-        Self { draws, step, items, indices, count: 0, runs: Vec::new(), chosen: Vec::new() }
+        // New buffers are zeros, which is one primitive of no size.
+        let count = if step == VertexStepMode::Instance { 1 } else { 3 };
+        Self { draws, step, items, indices, count, runs: Vec::new(), chosen: Vec::new() }
     }
 
     /// Nothing of it is drawn until it has been culled.

@@ -1,11 +1,13 @@
 //! The one bind group that all shaders share: the globals, the emphasis flags and the atlas.
 
-use wgpu::{BindingResource, BindingType, Device, Queue, Texture, TextureFormat, TextureSampleType};
+use wgpu::{BindingResource, BindingType, Device, Queue, Texture, TextureFormat, TextureSampleType, TextureUsages};
 
 use crate::{atlas, batch, renderer::Globals};
 
 /// Mirrored in `emphasis_of` in `common.wgsl`.
 const EMPHASIS_WIDTH: u32 = 2048;
+
+const SAMPLED: TextureUsages = TextureUsages::TEXTURE_BINDING.union(TextureUsages::COPY_DST);
 
 pub struct Bindings {
     pub layout: wgpu::BindGroupLayout,
@@ -43,15 +45,15 @@ impl Bindings {
         });
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
         let globals = batch::buffer(device, size_of::<Globals>(), wgpu::BufferUsages::UNIFORM);
-        let atlas = texture(device, [atlas::SIZE; 2], TextureFormat::Rgba8Unorm);
-        let emphasis = texture(device, [EMPHASIS_WIDTH, 16], TextureFormat::R8Uint);
+        let atlas = texture(device, [atlas::SIZE; 2], TextureFormat::Rgba8Unorm, SAMPLED);
+        let emphasis = texture(device, [EMPHASIS_WIDTH, 16], TextureFormat::R8Uint, SAMPLED);
         Self { groups: groups(device, &layout, &globals, [&emphasis, &atlas]), layout, globals, atlas, emphasis }
     }
 
     pub fn write_emphasis(&mut self, device: &Device, queue: &Queue, mut flags: Vec<u8>) {
         let rows = (flags.len() as u32).div_ceil(EMPHASIS_WIDTH);
         if rows > self.emphasis.height() {
-            self.emphasis = texture(device, [EMPHASIS_WIDTH, rows.next_power_of_two()], TextureFormat::R8Uint);
+            self.emphasis = texture(device, [EMPHASIS_WIDTH, rows.next_power_of_two()], TextureFormat::R8Uint, SAMPLED);
             self.groups = groups(device, &self.layout, &self.globals, [&self.emphasis, &self.atlas]);
         }
         flags.resize((rows * EMPHASIS_WIDTH) as usize, 0);
@@ -68,7 +70,7 @@ pub fn write_texture(queue: &Queue, texture: &Texture, [x, y]: [u32; 2], [width,
     );
 }
 
-fn texture(device: &Device, [width, height]: [u32; 2], format: TextureFormat) -> Texture {
+pub fn texture(device: &Device, [width, height]: [u32; 2], format: TextureFormat, usage: TextureUsages) -> Texture {
     device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -76,7 +78,7 @@ fn texture(device: &Device, [width, height]: [u32; 2], format: TextureFormat) ->
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+        usage,
         view_formats: &[],
         texture_binding_view_dimension: None,
     })

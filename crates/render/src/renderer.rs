@@ -9,7 +9,7 @@ use crate::{
     Mark, Rasteriser, Weight,
     atlas::Atlas,
     batch::Batch,
-    bindings::{Bindings, write_texture},
+    bindings::{self, Bindings, write_texture},
     block, card, edge, glyph,
     mesh::EVERYWHERE,
     minimap,
@@ -121,6 +121,7 @@ impl Renderer {
             Batch::new::<glyph::Vertex>,
         ]
         .map(|new| new(&device, &layout, config.format));
+        rehearse(&device, &queue, &batches, &bindings, config.format);
         let (backend, mut atlas) = (adapter.get_info().backend, Atlas::new(rasteriser));
         // The first glyph loads the font, which is better done while the first scene is still on its way.
         atlas.entry(&Mark::Letter('e', Weight::Medium), scene::TITLE_FONT, 0.0);
@@ -184,18 +185,8 @@ impl Renderer {
             return Err(GpuError::Lost);
         };
         let [r, g, b, a] = frame.inks[Ink::Canvas as usize].map(f64::from);
-        let ops =
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
-        let view = &target.texture.create_view(&Default::default());
-        let color_attachments =
-            &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut pass =
-            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
-        pass.set_bind_group(0, &self.bindings.groups[usize::from(frame.is_zooming)], &[]);
-        let draws = self.batches.iter().map(|batch| batch.draw(&mut pass)).sum();
-        drop(pass);
-        self.queue.submit([encoder.finish()]);
+        let group = &self.bindings.groups[usize::from(frame.is_zooming)];
+        let draws = submit(&self.device, &self.queue, &self.batches, group, &target.texture, wgpu::Color { r, g, b, a });
         self.queue.present(target);
         Ok(draws)
     }
@@ -293,6 +284,27 @@ impl Renderer {
         self.patches_made += 1;
         patch
     }
+}
+
+/// Draws nothing with each pipeline. Drivers compile at the first draw, which is better done while the first scene is
+/// still on its way.
+fn rehearse(device: &wgpu::Device, queue: &wgpu::Queue, batches: &[Batch], bindings: &Bindings, format: wgpu::TextureFormat) {
+    let target = bindings::texture(device, [1, 1], format, wgpu::TextureUsages::RENDER_ATTACHMENT);
+    submit(device, queue, batches, &bindings.groups[0], &target, wgpu::Color::BLACK);
+}
+
+/// Gives the number of draw calls.
+fn submit(device: &wgpu::Device, queue: &wgpu::Queue, batches: &[Batch], group: &wgpu::BindGroup, target: &wgpu::Texture, background: wgpu::Color) -> u32 {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(background), store: wgpu::StoreOp::Store };
+    let view = &target.create_view(&Default::default());
+    let color_attachments = &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+    pass.set_bind_group(0, group, &[]);
+    let draws = batches.iter().map(|batch| batch.draw(&mut pass)).sum();
+    drop(pass);
+    queue.submit([encoder.finish()]);
+    draws
 }
 
 impl Drop for Renderer {

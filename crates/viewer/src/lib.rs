@@ -125,6 +125,10 @@ fn now_ms() -> f64 {
     CLOCK.with(|clock| clock.as_ref().map_or(0.0, web_sys::Performance::now))
 }
 
+fn after(ms: i32, run: impl FnOnce() + 'static) {
+    _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(Closure::once_into_js(run).unchecked_ref(), ms);
+}
+
 fn create<T: JsCast>(tag: &str) -> T {
     document().create_element(tag).unwrap_throw().unchecked_into()
 }

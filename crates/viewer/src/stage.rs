@@ -15,7 +15,7 @@ use wasm_bindgen::{JsCast, prelude::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlCanvasElement, HtmlElement};
 
-use crate::{arrival::Arrival, create, document, fonts::Fonts, motion::Motion, now_ms, picture::Picture, window};
+use crate::{after, arrival::Arrival, create, document, fonts::Fonts, motion::Motion, now_ms, picture::Picture, window};
 
 /// Losses of the device in quick succession before giving up, and how long it must live for the count to start again.
 const MAX_RECOVERIES: u32 = 4;
@@ -55,6 +55,7 @@ enum Gpu {
 struct Screen {
     renderer: Renderer,
     canvas: HtmlCanvasElement,
+    is_attached: bool,
     recoveries: u32,
     started_ms: f64,
     _context_lost: EventListener,
@@ -73,7 +74,7 @@ impl Stage {
             on_failure,
             on_frame: Closure::new({
                 let me = me.clone();
-                move || me.upgrade().iter().for_each(|stage| stage.frame())
+                move || me.upgrade().inspect(|stage| stage.frame_due.set(None)).iter().for_each(|stage| stage.frame())
             }),
             stats: Cell::default(),
             picture: Picture::new().into(),
@@ -109,6 +110,9 @@ impl Stage {
                 Arrival::Cut => picture.camera = picture.opening(),
             }
         });
+        // Building a scene's geometry need not wait for a frame, which is slow to come while the GPU is busy.
+        let me = self.me.clone();
+        after(0, move || me.upgrade().filter(|stage| stage.picture.borrow().is_new).iter().for_each(|it| it.frame()));
     }
 
     pub fn resize(&self, viewport: DVec2) {
@@ -250,9 +254,13 @@ impl Stage {
         }
     }
 
+    fn cancel_frame(&self) {
+        self.frame_due.take().into_iter().for_each(|frame| _ = window().cancel_animation_frame(frame));
+    }
+
     /// Those waiting are released by a frame that has nothing to draw, so the last one drawn has been presented.
     fn frame(&self) {
-        self.frame_due.take();
+        self.cancel_frame();
         let (mut picture, mut gpu, started_ms) = (self.picture.borrow_mut(), self.gpu.borrow_mut(), now_ms());
         // Until there has been a card, the page's own background is the picture.
         let is_blank = picture.scene.cards.is_empty() && self.stats.get().frames == 0;
@@ -266,6 +274,10 @@ impl Stage {
         match picture.draw(&mut screen.renderer, &screen.canvas, started_ms) {
             Ok(None) => {}
             Ok(Some(draw_calls)) => {
+                // Not sooner, since each change to the page is a whole frame for the compositor.
+                if !std::mem::replace(&mut screen.is_attached, true) {
+                    self.element.replace_children_with_node_1(&screen.canvas);
+                }
                 let (frames, patches) = (self.stats.get().frames + 1, screen.renderer.patches_made());
                 self.stats.set(Stats {
                     draw_calls,
@@ -304,17 +316,13 @@ impl Stage {
         }
         match renderer {
             Ok(renderer) => {
-                self.element.replace_children_with_node_1(&canvas);
                 self.stats.set(Stats { backend: Some(renderer.backend()), ..self.stats.get() });
-                let screen = Screen { renderer, canvas, recoveries, started_ms: now_ms(), _context_lost };
+                let screen = Screen { renderer, canvas, is_attached: false, recoveries, started_ms: now_ms(), _context_lost };
                 self.gpu.replace(Gpu::Ready(screen.into()));
                 self.update(|_| ());
             }
             // The browser may still be restarting its graphics process.
-            Err(_) if (1..MAX_RECOVERIES).contains(&recoveries) => {
-                let again = Closure::once_into_js(move || spawn_local(self.start(recoveries + 1)));
-                _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(again.unchecked_ref(), 1_000);
-            }
+            Err(_) if (1..MAX_RECOVERIES).contains(&recoveries) => after(1_000, move || spawn_local(self.start(recoveries + 1))),
             Err(error) => self.give_up(
                 &mut self.gpu.borrow_mut(),
                 format!("this browser offers neither WebGPU nor WebGL2 ({error})"),
@@ -351,6 +359,6 @@ impl Stage {
 impl Drop for Stage {
     /// A closure that is called after it was dropped throws.
     fn drop(&mut self) {
-        self.frame_due.take().into_iter().for_each(|frame| _ = window().cancel_animation_frame(frame));
+        self.cancel_frame();
     }
 }

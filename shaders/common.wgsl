@@ -1,7 +1,7 @@
 // Put before each of the other shaders. WebGL2 must run it too: no storage buffers, and no compute.
 
 // Reading these in a fragment shader doubles its cost in software, so only vertex shaders do.
-// Mirrors `Globals` in `renderer.rs`. Lengths on the screen are in device pixels.
+// Mirrors `Globals` in `globals.rs`. Lengths on the screen are in device pixels.
 struct Globals {
     scale: vec2f,
     // Where the origin of the buffers' coordinates falls. They are relative to a point nearby, as an f32 a million

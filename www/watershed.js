@@ -192,7 +192,8 @@ export class WatershedLineage extends HTMLElement {
     if (opensEmpty) panelsClass().catch(() => {});
     // Asking for an adapter holds this thread up, so the downloads start first.
     const [ask, Viewer] = await Promise.all([startWorker(ended), viewerClass()]).catch((error) => {
-      if (!ended.aborted) Object.assign(this.#frame, { ariaBusy: null, textContent: `Watershed could not start: ${error.message}` });
+      if (!ended.aborted)
+        Object.assign(this.#frame, { ariaBusy: null, textContent: `Watershed could not start: ${error.message}` });
       throw error;
     });
     ended.throwIfAborted();

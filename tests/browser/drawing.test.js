@@ -151,10 +151,13 @@ for (const backend of BACKENDS) {
         const viewer = await Viewer.open(browser, `${demo.url}/?select=*&fold=off`, {
           before: (page) => page.addInitScript(countDraws),
         });
-        const { cards, drawCalls, frames } = await viewer.counters();
-        assert.equal(cards, assets);
+        const opened = await viewer.counters();
+        assert.equal(opened.cards, assets);
+        await viewer.page.evaluate(() => (window.draws = 0));
+        await viewer.drag([640, 400], [20, 0]);
+        const { drawCalls, frames } = await viewer.counters();
         // On WebGL2, wgpu may present a frame with one draw of its own.
-        const counted = (await viewer.page.evaluate(() => window.draws)) / frames;
+        const counted = (await viewer.page.evaluate(() => window.draws)) / (frames - opened.frames);
         assert.ok(
           counted === drawCalls || (backend === "webgl2" && counted === drawCalls + 1),
           `${counted} draws reached the browser`,

@@ -185,3 +185,30 @@ test("if the panels cannot be loaded, the picture is drawn under a warning", asy
   assert.ok((await viewer.counters()).frames > 0);
   await viewer.close();
 });
+
+for (const deviceScaleFactor of [1, 1.5]) {
+  test(`a pan that copies the last frame gives the pixels of a whole one, at ratio ${deviceScaleFactor}`, async () => {
+    const viewer = await Viewer.open(browser, `${demo.url}/?focus=analytics.marts.orders`, { deviceScaleFactor });
+    await viewer.page.mouse.move(640, 400);
+    await viewer.page.mouse.down();
+    for (const [x, y] of [
+      [610, 390],
+      [570, 370],
+      [575, 420],
+      [660, 455],
+      [700, 431],
+    ]) {
+      await viewer.page.mouse.move(x, y);
+      await viewer.settled();
+    }
+    const copied = await viewer.pixels();
+    // New colours are drawn whole.
+    await viewer.call("setAttribute", "theme", "dark");
+    await viewer.settled();
+    await viewer.call("setAttribute", "theme", "light");
+    const whole = await viewer.pixels();
+    const differing = whole.png.data.filter((channel, at) => Math.abs(channel - copied.png.data[at]) > 24).length;
+    assert.ok(differing < whole.png.data.length / 2_000, `${differing} channels differ`);
+    await viewer.close();
+  });
+}

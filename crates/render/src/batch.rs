@@ -104,13 +104,20 @@ impl Batch {
         }
     }
 
-    /// Keeps to the pieces that a region touches. A software rasteriser pays for triangles that are out of sight too.
-    pub fn cull<P: Primitive>(&mut self, device: &Device, queue: &Queue, mesh: &Mesh<P>, region: Bounds, flags: &[u8]) {
+    /// Keeps to the pieces that some regions touch. A software rasteriser pays for triangles that are out of sight too.
+    pub fn cull<P: Primitive>(
+        &mut self,
+        device: &Device,
+        queue: &Queue,
+        mesh: &Mesh<P>,
+        regions: &[Bounds],
+        flags: &[u8],
+    ) {
         let (held, all, size) = match P::STEP {
             VertexStepMode::Vertex => (&mut self.indices, bytemuck::cast_slice(&mesh.indices), size_of::<u32>()),
             VertexStepMode::Instance => (&mut self.items, bytemuck::cast_slice::<_, u8>(&mesh.items), size_of::<P>()),
         };
-        let runs = mesh.pieces.runs(region, flags);
+        let runs = mesh.pieces.runs(regions, flags);
         if runs != self.runs {
             self.chosen.clear();
             runs.iter().for_each(|&[start, end]| {
@@ -167,7 +174,7 @@ mod tests {
         };
         assert_eq!(members(input), P::ATTRIBUTES.iter().map(|it| it.format.size()).collect::<Vec<_>>());
         assert_eq!(members(input).iter().sum::<u64>(), size_of::<P>() as u64);
-        assert_eq!(members("Globals").iter().sum::<u64>(), size_of::<crate::renderer::Globals>() as u64);
+        assert_eq!(members("Globals").iter().sum::<u64>(), size_of::<crate::globals::Globals>() as u64);
     }
 
     #[test]

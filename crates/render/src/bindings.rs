@@ -2,7 +2,7 @@
 
 use wgpu::{BindingResource, BindingType, Device, Queue, Texture, TextureFormat, TextureSampleType, TextureUsages};
 
-use crate::{atlas, batch, renderer::Globals};
+use crate::{atlas, batch, globals::Globals};
 
 /// Mirrored in `emphasis_of` in `common.wgsl`.
 const EMPHASIS_WIDTH: u32 = 2048;

@@ -12,12 +12,15 @@ mod block;
 mod card;
 mod edge;
 mod frame;
+mod globals;
 mod glyph;
 mod mesh;
 mod minimap;
 mod patch;
 mod renderer;
+mod scroll;
 mod style;
 
 pub use atlas::{Bitmap, Mark, Rasteriser, Weight};
-pub use renderer::{Frame, GpuError, Inks, Renderer};
+pub use globals::{Frame, Inks};
+pub use renderer::{GpuError, Renderer};

@@ -10,6 +10,9 @@ pub type Bounds = [f32; 4];
 
 pub const EVERYWHERE: Bounds = [f32::MIN, f32::MIN, f32::MAX, f32::MAX];
 
+/// Touches only what is everywhere.
+pub const NOWHERE: Bounds = [f32::MAX; 4];
+
 /// What the emphasis of a slot does to a piece.
 #[derive(Clone, Copy)]
 pub enum Shows {
@@ -69,8 +72,8 @@ impl<P: Primitive> Mesh<P> {
 }
 
 impl Pieces {
-    /// The starts and ends of what is to be drawn of a region, in order. `flags` are by slot.
-    pub fn runs(&self, [left, top, right, bottom]: Bounds, flags: &[u8]) -> Vec<[u32; 2]> {
+    /// The starts and ends of what is to be drawn of some regions, in order. `flags` are by slot.
+    pub fn runs(&self, regions: &[Bounds], flags: &[u8]) -> Vec<[u32; 2]> {
         let (mut layers, mut start) = ([Vec::<[u32; 2]>::new(), Vec::new()], 0);
         for &(bounds, shows, end) in &self.0 {
             let (is_shown, is_on_top) = match shows {
@@ -80,7 +83,10 @@ impl Pieces {
                     (flags[slot as usize] & (Emphasis::HOVERED | Emphasis::SELECTED) != 0, false)
                 }
             };
-            if is_shown && bounds[0] <= right && bounds[1] <= bottom && bounds[2] >= left && bounds[3] >= top {
+            let touches = |&[left, top, right, bottom]: &Bounds| {
+                bounds[0] <= right && bounds[1] <= bottom && bounds[2] >= left && bounds[3] >= top
+            };
+            if is_shown && regions.iter().any(touches) {
                 let runs = &mut layers[usize::from(is_on_top)];
                 match runs.last_mut().filter(|run| run[1] == start) {
                     Some(run) => run[1] = end,

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2, vec2};
 use scene::{Ink, Minimap, Scene};
 
-use crate::{Bitmap, renderer::Inks};
+use crate::{Bitmap, Inks};
 
 const RADIUS: f32 = 10.0;
 

@@ -1,44 +1,25 @@
 //! The device, its surface, and one frame.
 
-use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
-use scene::{Camera, Detail, Emphasis, Ink, Minimap, Rect, Scene};
+use scene::{Detail, Ink, Minimap, Rect};
 use wgpu::CurrentSurfaceTexture;
 
 use crate::{
-    Mark, Rasteriser, Weight,
+    Frame, Inks, Mark, Rasteriser, Weight,
     atlas::Atlas,
     batch::Batch,
     bindings::{self, Bindings, write_texture},
-    block, card, edge, glyph,
-    mesh::EVERYWHERE,
+    block, card, edge,
+    globals::Globals,
+    glyph,
+    mesh::{EVERYWHERE, NOWHERE},
     minimap,
     patch::{Meshes, Patch},
+    scroll::{COPIED, LastFrame, Scroll},
 };
 
-const DIMMING: f32 = 0.62;
-const OUT_OF_SIGHT: f32 = -2_048.0;
 /// How far, in CSS pixels, a pan can go before the pieces in sight are chosen again.
 const CULLING_SLACK: f64 = 40.0;
-
-/// In sRGB, by [`Ink`].
-pub type Inks = [[f32; 4]; Ink::NAMES.len()];
-
-/// Mirrors `Globals` in `common.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Globals {
-    scale: [f32; 2],
-    offset: [f32; 2],
-    viewport: [f32; 2],
-    pixel_ratio: f32,
-    remaining: f32,
-    text_scale: f32,
-    dimming: f32,
-    minimap: [f32; 2],
-    window: [f32; 4],
-    inks: Inks,
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum GpuError {
@@ -52,19 +33,6 @@ pub enum GpuError {
     Unsupported,
     #[error("the canvas has lost its graphics device")]
     Lost,
-}
-
-pub struct Frame<'a> {
-    pub scene: &'a Scene,
-    pub emphasis: &'a Emphasis,
-    pub camera: &'a Camera,
-    /// In device pixels.
-    pub size: [u32; 2],
-    pub inks: &'a Inks,
-    /// The share of the scene's move that is still to come.
-    pub remaining: f32,
-    /// Text may be rough, since another frame follows.
-    pub is_zooming: bool,
 }
 
 pub struct Renderer {
@@ -81,6 +49,7 @@ pub struct Renderer {
     patch: Option<Patch>,
     /// The part of the patch that is drawn.
     culled_to: Option<Rect>,
+    last: LastFrame,
     /// The colours and the pixel ratio of the minimap in the atlas.
     minimap_look: Option<(Inks, f64)>,
     /// Of each slot.
@@ -125,6 +94,9 @@ impl Renderer {
         let (backend, mut atlas) = (adapter.get_info().backend, Atlas::new(rasteriser));
         // The first glyph loads the font, which is better done while the first scene is still on its way.
         atlas.entry(&Mark::Letter('e', Weight::Medium), scene::TITLE_FONT, 0.0);
+        if backend == wgpu::Backend::BrowserWebGpu {
+            config.usage |= COPIED;
+        }
         Ok(Self {
             device,
             queue,
@@ -137,6 +109,7 @@ impl Renderer {
             meshes: Meshes::default(),
             patch: None,
             culled_to: None,
+            last: LastFrame::default(),
             flags: Vec::new(),
             minimap_look: None,
             is_emphasis_current: false,
@@ -175,8 +148,19 @@ impl Renderer {
         if frame.size != self.size() {
             [self.config.width, self.config.height] = frame.size;
             self.surface.configure(&self.device, &self.config);
+            self.last.places = None;
         }
-        let globals = self.prepare(frame);
+        let patch = self.prepare(frame);
+        let (globals, places) = Globals::new(frame, &patch.sight);
+        // From afar there are too many pieces to look through on each frame.
+        let is_kept = self.config.usage.contains(COPIED)
+            && patch.sight.detail == Detail::Cards
+            && !frame.is_zooming
+            && frame.remaining == 0.0;
+        let before = std::mem::replace(&mut self.last.places, is_kept.then_some(places)).filter(|_| is_kept);
+        let scroll = before.map(|before| Scroll::new(before, places, frame.size.map(f64::from).into()));
+        self.cull(&patch, frame, scroll.as_ref());
+        self.patch = Some(patch);
         self.queue.write_buffer(&self.bindings.globals, 0, bytemuck::bytes_of(&globals));
 
         let (CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target)) =
@@ -186,21 +170,25 @@ impl Renderer {
         };
         let [r, g, b, a] = frame.inks[Ink::Canvas as usize].map(f64::from);
         let group = &self.bindings.groups[usize::from(frame.is_zooming)];
-        let draws = submit(&self.device, &self.queue, &self.batches, group, &target.texture, wgpu::Color { r, g, b, a });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let draws = encode(&mut encoder, &self.batches, group, &target.texture, wgpu::Color { r, g, b, a });
+        if is_kept {
+            self.last.exchange(&self.device, &mut encoder, &target.texture, scroll);
+        }
+        self.queue.submit([encoder.finish()]);
         self.queue.present(target);
         Ok(draws)
     }
 
     /// Does ahead of time what drawing this frame would have to build.
     pub fn get_ready(&mut self, frame: &Frame) {
-        self.prepare(frame);
+        self.patch = Some(self.prepare(frame));
     }
 
     /// Uploads whatever the frame needs that is not on the GPU yet.
-    fn prepare(&mut self, frame: &Frame) -> Globals {
+    fn prepare(&mut self, frame: &Frame) -> Patch {
         let (scene, camera) = (frame.scene, frame.camera);
-        let size = DVec2::from(frame.size.map(f64::from));
-        let pixel_ratio = size.x / camera.viewport.x;
+        let pixel_ratio = frame.pixel_ratio();
         let is_same_look = self.minimap_look == Some((*frame.inks, pixel_ratio));
         let kept = self
             .patch
@@ -208,51 +196,41 @@ impl Renderer {
             .filter(|patch| is_same_look && patch.serves(scene, camera, pixel_ratio, frame.is_zooming));
         let patch = kept.unwrap_or_else(|| self.upload(frame, pixel_ratio));
         if !std::mem::replace(&mut self.is_emphasis_current, true) {
-            (self.flags, self.culled_to) = (patch.flags(frame.emphasis), None);
+            (self.flags, self.culled_to, self.last.places) = (patch.flags(frame.emphasis), None, None);
             self.bindings.write_emphasis(&self.device, &self.queue, self.flags.clone());
         }
-        self.cull(&patch, frame);
-        let sight = &self.patch.insert(patch).sight;
-        // The world's origin sits on a whole pixel, so that a pan moves all cards alike and none jitters.
-        let scale = camera.scale() * pixel_ratio;
-        let offset = (size / 2.0 - camera.centre * scale).round() + sight.origin * scale;
-        let minimap = Minimap::shown(camera, scene.bounds);
-        let on_screen = |point: [f64; 2]| (DVec2::from(point) * pixel_ratio).round().as_vec2().to_array();
-        let window = minimap.map(|it| it.window(camera)).map(|it| [it.min, it.max].map(on_screen));
-        Globals {
-            scale: scale.as_vec2().into(),
-            offset: offset.as_vec2().into(),
-            viewport: size.as_vec2().into(),
-            pixel_ratio: pixel_ratio as f32,
-            remaining: frame.remaining,
-            text_scale: (camera.scale().x / sight.scale.x) as f32,
-            dimming: if frame.emphasis.dims_the_rest { DIMMING } else { 0.0 },
-            minimap: minimap.map_or([OUT_OF_SIGHT; 2], |minimap| on_screen(minimap.rect.min)),
-            window: window.map_or([OUT_OF_SIGHT; 4], bytemuck::cast),
-            inks: *frame.inks,
-        }
+        patch
     }
 
-    /// Cards that are on their way may be anywhere.
-    fn cull(&mut self, patch: &Patch, frame: &Frame) {
-        // From afar there are too many pieces to look through on each frame, and they are tiny.
-        let (wanted, is_moving) = (frame.camera.region(), frame.remaining > 0.0);
-        let slack = if patch.sight.detail == Detail::Map {
-            patch.sight.region.size()
-        } else {
-            CULLING_SLACK / frame.camera.scale()
+    fn cull(&mut self, patch: &Patch, frame: &Frame, scroll: Option<&Scroll>) {
+        let (camera, wanted) = (frame.camera, frame.camera.region());
+        let relative = |region: Rect| patch.sight.relative(region.grown(4.0 / camera.scale()));
+        let in_world = |rect: &Rect| {
+            Rect::spanning(&[rect.min, rect.max].map(|it| camera.to_world(DVec2::from(it) / frame.pixel_ratio())))
         };
-        if !is_moving && self.culled_to.is_some_and(|region| region.union(wanted) == region) {
-            return;
-        }
-        self.culled_to = (!is_moving).then(|| wanted.grown(slack));
-        let region =
-            self.culled_to.map_or(EVERYWHERE, |region| patch.sight.relative(region.grown(4.0 / frame.camera.scale())));
+        let regions = match (scroll, self.culled_to.take()) {
+            (Some(scroll), _) => scroll
+                .uncovered
+                .iter()
+                .filter(|it| it.has_area())
+                .map(in_world)
+                .map(relative)
+                .chain([NOWHERE])
+                .collect(),
+            // Cards that are on their way may be anywhere.
+            _ if frame.remaining > 0.0 => vec![EVERYWHERE],
+            (_, Some(region)) if region.union(wanted) == region => return self.culled_to = Some(region),
+            _ => {
+                let is_map = patch.sight.detail == Detail::Map;
+                let slack = if is_map { patch.sight.region.size() } else { CULLING_SLACK / camera.scale() };
+                vec![relative(*self.culled_to.insert(wanted.grown(slack)))]
+            }
+        };
         let ([edges, blocks, cards, glyphs], device, queue) = (&mut self.batches, &self.device, &self.queue);
-        edges.cull(device, queue, &self.meshes.edges, region, &self.flags);
-        blocks.cull(device, queue, &self.meshes.blocks, region, &self.flags);
-        cards.cull(device, queue, &self.meshes.cards, region, &self.flags);
-        glyphs.cull(device, queue, &self.meshes.glyphs, region, &self.flags);
+        edges.cull(device, queue, &self.meshes.edges, &regions, &self.flags);
+        blocks.cull(device, queue, &self.meshes.blocks, &regions, &self.flags);
+        cards.cull(device, queue, &self.meshes.cards, &regions, &self.flags);
+        glyphs.cull(device, queue, &self.meshes.glyphs, &regions, &self.flags);
     }
 
     fn upload(&mut self, Frame { scene, camera, inks, is_zooming, .. }: &Frame, pixel_ratio: f64) -> Patch {
@@ -288,23 +266,34 @@ impl Renderer {
 
 /// Draws nothing with each pipeline. Drivers compile at the first draw, which is better done while the first scene is
 /// still on its way.
-fn rehearse(device: &wgpu::Device, queue: &wgpu::Queue, batches: &[Batch], bindings: &Bindings, format: wgpu::TextureFormat) {
+fn rehearse(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    batches: &[Batch],
+    bindings: &Bindings,
+    format: wgpu::TextureFormat,
+) {
     let target = bindings::texture(device, [1, 1], format, wgpu::TextureUsages::RENDER_ATTACHMENT);
-    submit(device, queue, batches, &bindings.groups[0], &target, wgpu::Color::BLACK);
+    let mut encoder = device.create_command_encoder(&Default::default());
+    encode(&mut encoder, batches, &bindings.groups[0], &target, wgpu::Color::BLACK);
+    queue.submit([encoder.finish()]);
 }
 
 /// Gives the number of draw calls.
-fn submit(device: &wgpu::Device, queue: &wgpu::Queue, batches: &[Batch], group: &wgpu::BindGroup, target: &wgpu::Texture, background: wgpu::Color) -> u32 {
+fn encode(
+    encoder: &mut wgpu::CommandEncoder,
+    batches: &[Batch],
+    group: &wgpu::BindGroup,
+    target: &wgpu::Texture,
+    background: wgpu::Color,
+) -> u32 {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(background), store: wgpu::StoreOp::Store };
     let view = &target.create_view(&Default::default());
-    let color_attachments = &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
-    let mut encoder = device.create_command_encoder(&Default::default());
+    let color_attachments =
+        &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
     pass.set_bind_group(0, group, &[]);
-    let draws = batches.iter().map(|batch| batch.draw(&mut pass)).sum();
-    drop(pass);
-    queue.submit([encoder.finish()]);
-    draws
+    batches.iter().map(|batch| batch.draw(&mut pass)).sum()
 }
 
 impl Drop for Renderer {

@@ -59,6 +59,10 @@ impl Rect {
         self.nearest(point).distance(point)
     }
 
+    pub fn has_area(self) -> bool {
+        self.size().min_element() > 0.0
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         (0..2).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
     }

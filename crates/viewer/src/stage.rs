@@ -15,7 +15,9 @@ use wasm_bindgen::{JsCast, prelude::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlCanvasElement, HtmlElement};
 
-use crate::{after, arrival::Arrival, create, document, fonts::Fonts, motion::Motion, now_ms, picture::Picture, window};
+use crate::{
+    after, arrival::Arrival, create, document, fonts::Fonts, motion::Motion, now_ms, picture::Picture, window,
+};
 
 /// Losses of the device in quick succession before giving up, and how long it must live for the count to start again.
 const MAX_RECOVERIES: u32 = 4;
@@ -317,12 +319,15 @@ impl Stage {
         match renderer {
             Ok(renderer) => {
                 self.stats.set(Stats { backend: Some(renderer.backend()), ..self.stats.get() });
-                let screen = Screen { renderer, canvas, is_attached: false, recoveries, started_ms: now_ms(), _context_lost };
+                let screen =
+                    Screen { renderer, canvas, is_attached: false, recoveries, started_ms: now_ms(), _context_lost };
                 self.gpu.replace(Gpu::Ready(screen.into()));
                 self.update(|_| ());
             }
             // The browser may still be restarting its graphics process.
-            Err(_) if (1..MAX_RECOVERIES).contains(&recoveries) => after(1_000, move || spawn_local(self.start(recoveries + 1))),
+            Err(_) if (1..MAX_RECOVERIES).contains(&recoveries) => {
+                after(1_000, move || spawn_local(self.start(recoveries + 1)))
+            }
             Err(error) => self.give_up(
                 &mut self.gpu.borrow_mut(),
                 format!("this browser offers neither WebGPU nor WebGL2 ({error})"),

@@ -1,6 +1,6 @@
-// Loads the WASM that this browser can run, and starts the layout worker.
+// Loads the WASM that this browser can run.
 
-/** @import { Action, BundleFile, Inspection, SavedView } from "./watershed" */
+/** @import { Action, BundleFile, ExportFormat, Inspection, Provided, SavedView } from "./watershed" */
 
 /**
  * `Viewer` in crates/viewer.
@@ -13,54 +13,70 @@
  * @property {(action: Action) => void} act
  * @property {(command: Uint8Array) => void} command
  * @property {() => void} fit
- * @property {(cause: string) => void} refuse
+ * @property {(cause: string, reply: string) => void} refuse
+ * @property {() => string | undefined} focusId
+ * @property {() => string | undefined} error
  * @property {() => Promise<string | undefined>} settled
  * @property {() => Inspection} inspect
  * @property {() => void} free
  *
  * @typedef {object} Outside What the viewer asks of the element.
- * @property {(url: string, abort: AbortSignal) => Promise<Response>} fetch
+ * @property {(query: string, abort: AbortSignal) => Promise<Response>} fetch
+ * @property {() => boolean} hostScrolls
  * @property {(answer: ArrayBuffer | null, state: Uint8Array, abort: AbortSignal) => Promise<unknown>} compose
  * @property {(report: Uint8Array) => void} report
- * @typedef {{ new (host: HTMLElement, frame: HTMLElement, outside: Outside): Viewer }} ViewerClass
+ * @typedef {{ new (frame: HTMLElement, outside: Outside): Viewer }} ViewerClass
  *
  * @typedef {{ update(report: Uint8Array): void, free(): void }} Panels `Panels` in crates/panels.
- * @typedef {{ command(command: Uint8Array): void, folded(query: Uint8Array): Promise<unknown> }} Controls
  * @typedef {{ new (host: HTMLElement, frame: HTMLElement, controls: Controls, report: Uint8Array): Panels }} PanelsClass
  *
- * @typedef {{ answer?: ArrayBuffer | null, state?: Uint8Array, fold?: Uint8Array }} WorkerRequest
- * @typedef {(request: WorkerRequest, givenUp?: AbortSignal) => Promise<{ folded?: Uint8Array }>} Ask
+ * @typedef {object} Controls What the panels ask of the element.
+ * @property {(command: Uint8Array) => void} command
+ * @property {(query: Uint8Array) => Promise<Uint8Array>} folded
+ * @property {() => Promise<[Uint8Array, Uint8Array]>} held
+ * @property {(route: string, query: string, method?: string, body?: string, signal?: AbortSignal) => Promise<Response>} request
+ * @property {(format: ExportFormat, partial: boolean, margin: number) => Promise<void>} download
+ * @property {() => string} view
+ * @property {() => string | null} link
+ * @property {(text: string) => Promise<void>} copy
+ * @property {(id: string) => void} open
+ * @property {(token: string) => void} signIn
+ * @property {(asset: string) => string | undefined} hostLink
+ * @property {(id: string, url: string) => boolean} navigate
  */
 
 const VERSION = "BUNDLE_VERSION_IN_DEVELOPMENT";
-/** A layout that ends this soon is quicker to wait for than a new worker. */
-const WORKER_GRACE_MS = 50;
-/** A browser optimises only code that has run a lot. The worker rehearses once at its start, and the rest in a lull. */
-const REHEARSALS = 12;
-const LULL_MS = 1_000;
+/** Named, since a bundler takes `new URL(…, import.meta.url)` for a file of its own. */
+export const SCRIPT_URL = import.meta.url;
+const MODULES = /** @type {const} */ (["worker", "local", "panels", "viewer-webgpu", "viewer-webgl"]);
+/** @type {BundleFile[]} */
+export const BUNDLE_FILES = ["watershed.js"];
+for (const name of MODULES) BUNDLE_FILES.push(`${name}.js`, `${name}_bg.wasm`);
 
 /** The viewer's, and the panels'. */
 export const styles = [new CSSStyleSheet(), new CSSStyleSheet()];
 styles[0].replaceSync(":host { display: block; height: 100%; min-height: 320px }");
 
-/** @type {Partial<Record<BundleFile, BodyInit>>} */
+/** @type {Provided} */
 const provided = {};
 
-/** @type {(files: typeof provided) => void} */
+/** @type {(files: Provided) => void} */
 export const provide = (files) => void Object.assign(provided, files);
 
 /** @type {(name: BundleFile) => string} */
-const urlOf = (name) => new URL(`${name}?v=${VERSION}`, import.meta.url).href;
+const urlOf = (name) => new URL(`${name}?v=${VERSION}`, SCRIPT_URL).href;
 
 /** @type {(source: BlobPart) => string} */
-const scriptUrl = (source) => URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+export const scriptUrl = (source) => URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
 
 /**
  * @param {BundleFile} name
  * @returns {Promise<Response>}
  */
-async function load(name) {
-  if (provided[name]) return new Response(provided[name], { headers: { "content-type": "application/wasm" } });
+export async function load(name) {
+  const given = provided[name];
+  const body = typeof given === "function" ? await given() : given;
+  if (body) return new Response(body, { headers: { "content-type": "application/wasm" } });
   const response = await fetch(urlOf(name));
   if (!response.ok) throw new Error(`${name} could not be loaded (status ${response.status})`);
   return response;
@@ -72,7 +88,7 @@ async function load(name) {
  * @param {() => Promise<T>} make
  * @returns {() => Promise<T>}
  */
-function once(make) {
+export function once(make) {
   /** @type {Promise<T> | undefined} */
   let made;
   return () =>
@@ -88,8 +104,11 @@ function once(make) {
  * @returns {Promise<() => Promise<any>>}
  */
 async function prepare(name) {
-  const script = provided[`${name}.js`] ? scriptUrl(await (await load(`${name}.js`)).blob()) : urlOf(`${name}.js`);
-  const [glue, module] = await Promise.all([import(script), WebAssembly.compileStreaming(load(`${name}_bg.wasm`))]);
+  const script = async () =>
+    provided[`${name}.js`] ? scriptUrl(await (await load(`${name}.js`)).blob()) : urlOf(`${name}.js`);
+  const imported =
+    provided.modules?.[name]() ?? script().then((url) => import(/* @vite-ignore */ /* webpackIgnore: true */ url));
+  const [glue, module] = await Promise.all([imported, WebAssembly.compileStreaming(load(`${name}_bg.wasm`))]);
   return () => glue.default({ module_or_path: module }).then(() => glue);
 }
 
@@ -112,91 +131,3 @@ export const panelsClass = once(async () => {
   styles[1].replaceSync(Panels.styles());
   return Panels;
 });
-
-/** Follows wasm-bindgen's glue in the worker's script. It is text, so that a host's bundler cannot rename its parts. */
-const WORKER_MAIN = `
-let composer, pause, rehearsals = ${REHEARSALS};
-const rehearse = () => {
-  wasm_bindgen.Composer.rehearse();
-  if (--rehearsals) pause = setTimeout(rehearse, rehearsals === ${REHEARSALS - 1} ? ${LULL_MS} : 0);
-};
-onmessage = async ({ data: { module, answer, state, fold }, ports: [reply] }) => {
-  try {
-    composer ??= wasm_bindgen({ module_or_path: module }).then(() => new wasm_bindgen.Composer());
-    const ready = await composer;
-    if (!reply) return rehearse();
-    if (fold) return reply.postMessage({ folded: ready.folded(fold) });
-    const started = performance.now();
-    if (answer) {
-      const { text = "", numbers = [] } = JSON.parse(new TextDecoder().decode(answer));
-      ready.setAnswer(text, new Uint32Array(numbers), state);
-    }
-    const read = performance.now();
-    ready.arrange(state);
-    const layoutMs = performance.now() - read;
-    const scene = ready.scene();
-    reply.postMessage({ scene, layoutMs, workerMs: performance.now() - started }, [scene.buffer]);
-    clearTimeout(pause);
-    if (rehearsals) pause = setTimeout(rehearse, ${LULL_MS});
-  } catch (error) {
-    reply?.postMessage({ error: (error.name === "Error" ? "" : "the layout failed: ") + error.message });
-  }
-};`;
-
-// A worker's script must be of the page's origin, and a Blob is that wherever this file came from.
-const workerParts = once(async () => {
-  const glue = load("worker.js").then((response) => response.text());
-  const [source, module] = await Promise.all([glue, WebAssembly.compileStreaming(load("worker_bg.wasm"))]);
-  return { url: scriptUrl(source + WORKER_MAIN), module };
-});
-
-/**
- * Starts a worker that lives until `ended`. A layout cannot be interrupted, so one that is given up takes its worker
- * with it, and another starts.
- * @param {AbortSignal} ended
- * @returns {Promise<Ask>}
- */
-export async function startWorker(ended) {
-  const { url, module } = await workerParts();
-  ended.throwIfAborted();
-  /** How to fail each request that has no reply yet. @type {Set<(error: Error) => void>} */
-  const waiting = new Set();
-  /** @type {Error | undefined} */
-  let stopped;
-  /** @type {(cause: string) => Error} */
-  const stop = (cause) => {
-    const error = new Error(cause);
-    worker.terminate();
-    waiting.forEach((fail) => fail(error));
-    waiting.clear();
-    return error;
-  };
-  const start = () => {
-    const started = new Worker(url, { name: "watershed-layout" });
-    started.postMessage({ module });
-    started.onerror = () =>
-      (stopped = stop("the layout worker could not run; the page's policy must allow workers from blob:"));
-    return started;
-  };
-  let worker = start();
-  ended.addEventListener("abort", () => (stopped = stop("the element was removed")));
-  return (request, givenUp) =>
-    new Promise((resolve, reject) => {
-      if (stopped) return reject(stopped);
-      waiting.add(reject);
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = ({ data }) => {
-        port1.close();
-        waiting.delete(reject);
-        if (data.error) reject(new Error(data.error));
-        else resolve(data);
-      };
-      const replace = () => {
-        if (!waiting.has(reject)) return;
-        stop("a newer view was asked for");
-        worker = start();
-      };
-      givenUp?.addEventListener("abort", () => setTimeout(replace, WORKER_GRACE_MS));
-      worker.postMessage(request, request.answer ? [port2, request.answer] : [port2]);
-    });
-}

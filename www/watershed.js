@@ -1,92 +1,113 @@
 // <watershed-lineage>: starts the viewer, its worker and its panels, and passes calls on.
-// The build puts loader.js in place of this import, so that a host has one file to load or inline.
-import { panelsClass, provide, startWorker, styles, viewerClass } from "./loader.js";
+// The build puts each module in place of its import, so that a host has one file to load or inline.
+import { download, exportView } from "./exports.js";
+import { followSurroundings, hostLink, isInScroller } from "./host.js";
+import { followAddress, fromLink, toLink, typed } from "./link.js";
+import { panelsClass, provide, SCRIPT_URL, styles, viewerClass } from "./loader.js";
+import { Source } from "./source.js";
+import { startLayout } from "./workers.js";
 
-export { provide };
+export { followAddress, fromLink, provide, toLink };
 
 /** @import { Controls, Panels, Viewer } from "./loader.js" */
-/** @import { Action, Direction, Inspection, SavedView, ViewPatch } from "./watershed" */
+/** @import { Ask } from "./workers.js" */
+/** @import { Action, Direction, ExportFormat, ExportOptions, Inspection, SavedView, Token, ViewPatch } from "./watershed" */
 
-const VIEW_ATTRIBUTES = ["focus", "select", "up", "down", "at", "context", "fold", "group"];
-const DEFAULT_HOPS = 5;
+/** Each is an attribute and a property, and a field of the view. */
+const VIEW_FIELDS = "focus select up down at context fold group hide only lens list selected".split(" ");
+/** Properties that only mirror an attribute. */
+const MIRRORS = { src: "src", theme: "theme", view: "view", linkTemplate: "link-template", crossOrigin: "crossorigin" };
 /** The panels wait for the first frame, but no longer than this. */
 const PANELS_PATIENCE_MS = 2_500;
-
-/**
- * The URL that the viewer will ask for first, so that the data can travel beside the code. A wrong guess costs only a
- * request. Mirrors `ViewState::query`.
- * @param {string} source
- * @param {Record<string, any>} view
- * @returns {string | undefined}
- */
-function firstRequest(source, { at, context, focus, select, up, down, actions }) {
-  if (!focus && !select) return undefined;
-  const subject = focus ? { focus, up: up ?? DEFAULT_HOPS, down: down ?? DEFAULT_HOPS } : { select };
-  const query = new URLSearchParams({ ...(at && { at }), ...(context && { context }), ...subject });
-  for (const { verb, direction, id, from } of Array.isArray(actions) ? actions : []) {
-    const [side, hops] = [`${direction}:${id}`, direction === "upstream" ? "up" : "down"];
-    if (verb === "expand" && !query.has("expand", side)) query.append("expand", side);
-    if (verb === "depth" && focus && from > Number(query.get(hops))) query.set(hops, from);
-  }
-  return `${source.replace(/\/+$/, "")}/api/v1/graph?${query}&format=packed`;
-}
-
-/**
- * Takes numbers, the fold and the groups as attributes and links spell them, too.
- * @param {Record<string, unknown>} patch
- * @returns {Record<string, unknown>}
- */
-function typed(patch) {
-  const fields = Object.entries(patch).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(
-    fields.map(([name, value]) => {
-      if (name === "fold" && typeof value === "string") return [name, value !== "off" && value !== "false"];
-      if (name === "group" && typeof value === "string")
-        return [name, value.split(/[\s,]+/).filter((by) => by && by !== "none")];
-      if (name !== "up" && name !== "down") return [name, value];
-      if (value === null || value === "") return [name, null];
-      if (/^\d{1,9}$/.test(String(value))) return [name, Number(value)];
-      throw new TypeError(`\`${name}\` must be a whole number of hops, not "${value}"`);
-    }),
-  );
-}
+/** The camera is announced once the wheel or the keys have rested for this long. */
+const REST_MS = 200;
 
 export class WatershedLineage extends HTMLElement {
-  static observedAttributes = ["src", "theme", ...VIEW_ATTRIBUTES];
+  static observedAttributes = ["src", "crossorigin", "theme", "view", ...VIEW_FIELDS];
+
+  static {
+    /** @type {(name: string, accessors: ThisType<WatershedLineage> & PropertyDescriptor) => unknown} */
+    const define = (name, accessors) =>
+      Object.defineProperty(this.prototype, name, { configurable: true, ...accessors });
+    for (const name of VIEW_FIELDS)
+      define(name, {
+        // `focus` is a method of every element, and React and Vue assign to any property that they find.
+        get() {
+          if (name === "focus") return this.#takeKeyboard;
+          return Reflect.get({ ...(this.#viewer?.save() ?? this.#foreseen), ...this.#fields }, name);
+        },
+        set(value) {
+          this.#setField(name, value ?? null);
+        },
+      });
+    for (const [name, attribute] of Object.entries(MIRRORS))
+      define(name, {
+        get() {
+          return this.getAttribute(attribute);
+        },
+        set(value) {
+          if (value) this.setAttribute(attribute, value);
+          else this.removeAttribute(attribute);
+        },
+      });
+  }
 
   #frame = Object.assign(document.createElement("div"), { className: "frame" });
-  /** @type {Viewer | undefined} */
-  #viewer;
   /** @type {AbortController | undefined} */
   #life;
+  /** These four are there while the element is connected, once each has started. @type {Viewer | undefined} */
+  #viewer;
+  /** @type {Panels | undefined} */
+  #panels;
+  /** @type {Source | undefined} */
+  #source;
+  /** @type {Ask | undefined} */
+  #worker;
+  /** Resolves once the panels are up, or have failed. @type {Promise<void> | undefined} */
+  #panelsReady;
   /** @type {(viewer: Promise<Viewer>) => void} */
   #arrive = () => {};
   /** Calls wait on this, and so run in the order made, even before the element is connected. */
   #ready = this.#awaitViewer();
   /** @type {SavedView | undefined} */
   #kept;
-  /** Attributes set in one turn are one patch. @type {Record<string, string | null>} */
-  #attributes = {};
+  /** Attributes and properties set in one turn are one patch. @type {Record<string, unknown>} */
+  #fields = {};
+  /** What each was last set to, since a framework may repeat an equal list. @type {Record<string, string>} */
+  #given = {};
   /** What has been asked for before there is a viewer. @type {Record<string, unknown>} */
   #foreseen = {};
-  /** @type {{ url: string, response: Promise<Response>, request: AbortController } | undefined} */
-  #early;
-  /** @type {Panels | undefined} */
-  #panels;
-  /** Resolves once they are up, or have failed. @type {Promise<void> | undefined} */
-  #panelsReady;
-  /** When Back or Forward was last used. */
-  #movedMs = -Infinity;
+  /** A saved view that is being fetched, or could not be. @type {{ id: string, done: Promise<void> } | undefined} */
+  #opening;
+  /** What the last event of each kind said. @type {Record<string, string>} */
+  #announced = {};
+  /** @type {Token | null} */
+  #token = null;
+  /** @type {unknown} */
+  #data = null;
 
   constructor() {
     super();
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = styles;
     root.append(this.#frame);
+    let rest = 0;
+    for (const type of ["pointerup", "click", "wheel", "keyup"]) {
+      const later = () => (
+        clearTimeout(rest),
+        (rest = setTimeout(() => this.#announce(), type === "wheel" || type === "keyup" ? REST_MS : 0))
+      );
+      this.#frame.addEventListener(type, later, { passive: true });
+    }
   }
 
   connectedCallback() {
     if (this.#life) return;
+    // What a page set before this script arrived hides the accessor.
+    for (const name of Object.keys(this).filter((name) => Object.hasOwn(WatershedLineage.prototype, name))) {
+      const value = Reflect.get(this, name);
+      if (Reflect.deleteProperty(this, name)) Reflect.set(this, name, value);
+    }
     this.#life = new AbortController();
     this.#arrive(this.#start(this.#life.signal));
   }
@@ -99,8 +120,8 @@ export class WatershedLineage extends HTMLElement {
       this.#panels?.free();
       this.#viewer?.free();
       this.#life.abort();
-      this.#early?.request.abort();
-      this.#viewer = this.#life = this.#panels = this.#early = undefined;
+      this.#source?.end();
+      this.#viewer = this.#life = this.#panels = this.#source = this.#worker = undefined;
       this.#foreseen = { ...this.#kept };
       this.#ready = this.#awaitViewer();
     });
@@ -109,18 +130,71 @@ export class WatershedLineage extends HTMLElement {
   /** @type {(name: string, before: string | null, value: string | null) => void} */
   attributeChangedCallback(name, before, value) {
     if (value === before) return;
-    if (name === "src") return this.#viewer?.setSource(this.#source());
-    if (name === "theme") return this.#viewer?.readTheme();
-    this.#attributes[name] = value;
-    this.#foresee({ [name]: value });
-    // The viewer shows why an attribute is refused.
-    this.#ready.then((viewer) => this.#applyAttributes(viewer)).catch(() => {});
+    if (name === "src" || name === "crossorigin") this.#changeSource();
+    else if (name === "theme") this.#viewer?.readTheme();
+    else if (name !== "view") this.#setField(name, value);
+    else if (value) this.open(value).catch(() => {});
+  }
+
+  /** @returns {Token | null} */
+  get token() {
+    return this.#token;
+  }
+
+  set token(token) {
+    // A framework makes a new callback at each render, which is no reason to ask again.
+    const isNews =
+      (token ?? null) !== this.#token && !(typeof token === "function" && typeof this.#token === "function");
+    this.#token = token ?? null;
+    if (isNews) this.#changeSource();
+  }
+
+  /** @returns {unknown} */
+  get data() {
+    return this.#data;
+  }
+
+  set data(data) {
+    if ((data ?? null) === this.#data) return;
+    this.#data = data ?? null;
+    this.#changeSource();
+    const showAll = (/** @type {Viewer} */ viewer) => {
+      this.#applyFields(viewer);
+      const { focus, select } = viewer.save();
+      if (this.#data && !focus && !select) viewer.restore({ select: "*" });
+    };
+    this.#ready.then(showAll).catch(() => {});
+  }
+
+  /** @returns {boolean} */
+  get compact() {
+    return this.hasAttribute("compact");
+  }
+
+  set compact(isCompact) {
+    this.toggleAttribute("compact", Boolean(isCompact) || String(isCompact) === "");
   }
 
   /** @type {(patch: ViewPatch) => Promise<void>} */
   restore(patch) {
+    this.#opening = undefined;
     this.#foresee(patch);
     return this.#change((viewer) => this.#apply(viewer, patch));
+  }
+
+  /** @type {(id: string) => Promise<void>} */
+  async open(id) {
+    const fetchView = async (/** @type {Viewer} */ viewer) => {
+      const response = await this.#source?.request(`views/${encodeURIComponent(id)}`, "").catch(() => undefined);
+      const reply = (await response?.json().catch(() => undefined)) ?? { error: "the companion cannot be reached" };
+      if (this.#opening !== opening || viewer !== this.#viewer) return;
+      if (!response?.ok) return viewer.refuse(reply.error, JSON.stringify(reply));
+      this.#opening = undefined;
+      this.#apply(viewer, reply.view);
+    };
+    const opening = (this.#opening = { id, done: this.#ready.then(fetchView) });
+    await opening.done;
+    await this.#change(() => {});
   }
 
   /** @type {(asset: string, direction: Direction) => Promise<void>} */
@@ -161,6 +235,23 @@ export class WatershedLineage extends HTMLElement {
     return saved;
   }
 
+  /** @returns {string | null} */
+  link() {
+    return this.#source?.url ? `${this.#source.url}/?${toLink(this.save())}` : null;
+  }
+
+  /** @type {(format: ExportFormat, options?: ExportOptions) => Promise<Blob>} */
+  async export(format, { partial = false, margin = 0 } = {}) {
+    await this.settled();
+    const [view, source, error] = [this.save(), this.#source, this.#viewer?.error()];
+    if (!source || !this.#worker || this.inspect().assets === null)
+      throw new Error(error ?? "there is no view to export");
+    if (format !== "html" || !margin) return exportView(format, view, (await this.#worker({})).answer, partial);
+    const response = await source.request("graph", `${source.lastQuery}&margin=${margin}`);
+    if (!response.ok) throw new Error((await response.json()).error);
+    return exportView(format, view, await response.arrayBuffer(), partial);
+  }
+
   /** @returns {Promise<void>} */
   async settled() {
     await this.#settle(await this.#ready);
@@ -168,11 +259,18 @@ export class WatershedLineage extends HTMLElement {
 
   /** @returns {Inspection} */
   inspect() {
-    const counters = { drawCalls: 0, layoutMs: 0, workerMs: 0, frameMs: 0, frames: 0, geometryBuilds: 0 };
-    return (
-      this.#viewer?.inspect() ?? { backend: null, ...counters, zoom: 1, error: null, gaps: [], cards: [], groups: [] }
-    );
+    const counters = { drawCalls: 0, layoutMs: 0, workerMs: 0, frameMs: 0, frames: 0, geometryBuilds: 0, zoom: 1 };
+    const nothing = { backend: null, error: null, assets: null, gaps: [], cards: [], groups: [] };
+    return this.#viewer?.inspect() ?? { ...counters, ...nothing };
   }
+
+  /** @type {(options?: FocusOptions) => void} */
+  #takeKeyboard = (options) => {
+    const [stage, search] = [".stage", ".start input"].map(
+      (it) => /** @type {HTMLElement?} */ (this.#frame.querySelector(it)),
+    );
+    (search ?? stage)?.focus(options);
+  };
 
   /** @returns {Promise<Viewer>} */
   #awaitViewer() {
@@ -184,49 +282,73 @@ export class WatershedLineage extends HTMLElement {
 
   /** @type {(ended: AbortSignal) => Promise<Viewer>} */
   async #start(ended) {
-    // A script that imports this file gets its turn to call `provide`.
+    // A script that imports this file gets its turn to call `provide`, and to set properties.
     await Promise.resolve();
+    ended.throwIfAborted();
     this.#frame.ariaBusy = "true";
-    this.#prefetch();
-    const opensEmpty = !this.#foreseen.focus && !this.#foreseen.select;
+    this.#changeSource();
+    const opensEmpty = !this.#foreseen.focus && !this.#foreseen.select && !this.#opening && !this.#data;
     if (opensEmpty) panelsClass().catch(() => {});
     // Asking for an adapter holds this thread up, so the downloads start first.
-    const [ask, Viewer] = await Promise.all([startWorker(ended), viewerClass()]).catch((error) => {
-      if (!ended.aborted)
-        Object.assign(this.#frame, { ariaBusy: null, textContent: `Watershed could not start: ${error.message}` });
+    const [ask, Viewer] = await Promise.all([startLayout(ended), viewerClass()]).catch((error) => {
+      const message = `Watershed could not start: ${error.message}`;
+      if (!ended.aborted) Object.assign(this.#frame, { ariaBusy: null, textContent: message });
+      if (!ended.aborted) this.#emit("error", { message });
       throw error;
     });
     ended.throwIfAborted();
     this.#frame.replaceChildren();
+    this.#worker = ask;
     /** @type {Uint8Array} */
     let latest = new Uint8Array();
-    const viewer = (this.#viewer = new Viewer(this, this.#frame, {
-      fetch: (url, abort) => this.#fetch(url, abort),
+    const viewer = (this.#viewer = new Viewer(this.#frame, {
+      fetch: (query, abort) => this.#source?.graph(query, abort) ?? Promise.reject(),
       compose: (answer, state, abort) => ask({ answer, state }, abort),
-      // Later, since the panels may be calling the viewer just now.
+      hostScrolls: () => isInScroller(this),
+      // Later, since the panels or a listener may be calling the viewer just now.
       report: (report) => {
         latest = report;
-        queueMicrotask(() => latest === report && this.#panels?.update(report));
+        queueMicrotask(() => latest === report && (this.#panels?.update(report), this.#announce()));
       },
     }));
-    viewer.setSource(this.#source());
+    viewer.setSource(this.#source?.url ?? "");
+    this.#announced = { ...this.#news(viewer), ...this.#announced };
     if (this.#kept) viewer.restore(this.#kept);
-    this.#observe(viewer, ended);
+    followSurroundings(this.#frame, viewer, ended);
 
-    /** @type {Controls} */
-    const controls = {
-      command: (command) => this.#viewer?.command(command),
-      folded: async (fold) => (await ask({ fold })).folded,
-    };
     const patience = new Promise((resolve) => setTimeout(resolve, opensEmpty ? 0 : PANELS_PATIENCE_MS));
-    this.#panelsReady = Promise.race([viewer.settled(), patience])
+    const drawn = Promise.resolve(this.#opening?.done).then(() => (ended.aborted ? undefined : viewer.settled()));
+    this.#panelsReady = Promise.race([drawn, patience])
       .then(panelsClass)
       .then((Panels) => {
-        if (!ended.aborted) this.#panels = new Panels(this, this.#frame, controls, latest);
+        if (!ended.aborted) this.#panels = new Panels(this, this.#frame, this.#controls(ask), latest);
       })
       .catch((error) => this.#doWithoutPanels(error))
       .finally(() => (this.#frame.ariaBusy = null));
     return viewer;
+  }
+
+  /** @type {(ask: Ask) => Controls} */
+  #controls(ask) {
+    return {
+      command: (command) => this.#viewer?.command(command),
+      folded: async (fold) => (await ask({ fold })).folded,
+      held: () => ask({}).then(({ answer, standings }) => [new Uint8Array(answer), standings]),
+      request: (route, query, method, body, signal) =>
+        this.#source?.request(route, query, { method, body, signal }) ?? Promise.reject(),
+      download: async (format, partial, margin) =>
+        download(await this.export(format, { partial, margin }), format, this.save()),
+      view: () => JSON.stringify(this.save()),
+      link: () => this.link(),
+      copy: async (text) => navigator.clipboard.writeText(text),
+      open: (id) => void this.open(id).catch(() => {}),
+      signIn: (token) => {
+        this.token = token;
+        this.#source?.request("session", "", { method: "POST" }).catch(() => {});
+      },
+      hostLink: (asset) => hostLink(this.getAttribute("link-template"), JSON.parse(asset)),
+      navigate: (id, url) => this.#emit("navigate", { id, url }),
+    };
   }
 
   /** The panels are what shows an answer's gaps, so the picture must not pass for whole. @type {(error: Error) => void} */
@@ -237,77 +359,48 @@ export class WatershedLineage extends HTMLElement {
     );
   }
 
+  /** By default the companion is the one that served this file. @returns {void} */
+  #changeSource() {
+    if (!this.#life) return;
+    const src = this.getAttribute("src");
+    const base = src === null ? URL.parse(".", SCRIPT_URL) : URL.parse(src, document.baseURI);
+    const url = base ? (base.origin + base.pathname).replace(/\/+$/, "") : "";
+    const credentials = this.getAttribute("crossorigin") === "use-credentials" ? "include" : "same-origin";
+    /** @type {Token} */
+    const token = (request) => (typeof this.#token === "function" ? this.#token(request) : this.#token);
+    this.#source?.end();
+    this.#source = new Source({
+      url,
+      credentials,
+      token: typeof this.#token === "function" ? token : this.#token,
+      data: this.#data,
+    });
+    this.#foresee({});
+    this.#viewer?.setSource(this.#source.url);
+    if (this.#viewer && this.#opening) this.open(this.#opening.id).catch(() => {});
+  }
+
   /** @type {(patch: Record<string, unknown>) => void} */
   #foresee(patch) {
     Object.assign(this.#foreseen, patch);
-    queueMicrotask(() => this.#prefetch());
+    queueMicrotask(() => this.#viewer || this.#source?.prefetch(this.#foreseen));
   }
 
-  /** @returns {void} */
-  #prefetch() {
-    const url = this.#life && !this.#viewer && firstRequest(this.#source(), this.#foreseen);
-    if (!url || url === this.#early?.url) return;
-    this.#early?.request.abort();
-    const request = new AbortController();
-    this.#early = { url, request, response: fetch(url, { signal: request.signal }) };
-    this.#early.response.catch(() => {});
-  }
-
-  /** @type {(url: string, abort: AbortSignal) => Promise<Response>} */
-  #fetch(url, abort) {
-    const early = this.#early;
-    this.#early = undefined;
-    if (early?.url === url) {
-      abort.addEventListener("abort", () => early.request.abort());
-      return early.response;
-    }
-    early?.request.abort();
-    // Chromium cancels a page's requests when one move through its history overtakes another.
-    const send = () => fetch(url, { signal: abort });
-    return send().catch((error) => (performance.now() - this.#movedMs < 1_000 ? send() : Promise.reject(error)));
-  }
-
-  /** @type {(viewer: Viewer) => Promise<string | undefined>} */
-  async #settle(viewer) {
-    await this.#panelsReady;
-    return viewer === this.#viewer ? viewer.settled() : undefined;
-  }
-
-  /**
-   * Follows the element's size, the pixel ratio, the colour scheme and moves through history.
-   * @type {(viewer: Viewer, ended: AbortSignal) => void}
-   */
-  #observe(viewer, ended) {
-    const refresh = () => {
-      viewer.resize(this.#frame.clientWidth, this.#frame.clientHeight);
-      viewer.readTheme();
-    };
-    const followRatio = () => {
-      matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", followRatio, {
-        signal: ended,
-        once: true,
-      });
-      refresh();
-    };
-    followRatio();
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh, { signal: ended });
-    addEventListener("popstate", () => (this.#movedMs = performance.now()), { signal: ended });
-    const observer = new ResizeObserver(() => viewer.resize(this.#frame.clientWidth, this.#frame.clientHeight));
-    observer.observe(this.#frame);
-    ended.addEventListener("abort", () => observer.disconnect());
-  }
-
-  /** By default, the companion that served this file. @returns {string} */
-  #source() {
-    const source = this.getAttribute("src");
-    const { origin, pathname } = source === null ? new URL(".", import.meta.url) : new URL(source, document.baseURI);
-    return origin + pathname;
+  /** @type {(name: string, value: unknown) => void} */
+  #setField(name, value) {
+    const spelled = JSON.stringify(value);
+    if (Array.isArray(value) && this.#given[name] === spelled) return;
+    // A framework's reactive list is a proxy, which the viewer cannot read.
+    [this.#given[name], this.#fields[name]] = [spelled, Array.isArray(value) ? [...value] : value];
+    this.#foresee({ [name]: value });
+    // The viewer shows why a field is refused.
+    this.#ready.then((viewer) => this.#applyFields(viewer)).catch(() => {});
   }
 
   /** @type {(viewer: Viewer) => void} */
-  #applyAttributes(viewer) {
-    const patch = this.#attributes;
-    this.#attributes = {};
+  #applyFields(viewer) {
+    const patch = this.#fields;
+    this.#fields = {};
     if (Object.keys(patch).length > 0) this.#apply(viewer, patch);
   }
 
@@ -316,7 +409,7 @@ export class WatershedLineage extends HTMLElement {
     try {
       viewer.restore(typed(patch));
     } catch (error) {
-      viewer.refuse(/** @type {Error} */ (error).message);
+      viewer.refuse(/** @type {Error} */ (error).message, "");
       throw error;
     }
   }
@@ -333,6 +426,43 @@ export class WatershedLineage extends HTMLElement {
     change(viewer);
     const error = await this.#settle(viewer);
     if (error) throw new Error(error);
+  }
+
+  /** @type {(viewer: Viewer) => Promise<string | undefined>} */
+  async #settle(viewer) {
+    await this.#panelsReady;
+    await this.#opening?.done.catch(() => {});
+    const error = viewer === this.#viewer ? await viewer.settled() : undefined;
+    this.#announce();
+    return error;
+  }
+
+  /** The detail of each kind of event, in JSON. @type {(viewer: Viewer) => Record<string, string>} */
+  #news(viewer) {
+    const [view, message] = [viewer.save(), viewer.error()];
+    const selected = view.selected?.startsWith("more:") ? null : view.selected;
+    const details = {
+      change: view,
+      select: { id: selected },
+      focus: { id: viewer.focusId() ?? null },
+      error: message ? { message } : null,
+    };
+    return Object.fromEntries(Object.entries(details).map(([kind, detail]) => [kind, JSON.stringify(detail)]));
+  }
+
+  /** @returns {void} */
+  #announce() {
+    const [before, news] = [this.#announced, this.#viewer && this.#news(this.#viewer)];
+    this.#announced = news ?? before;
+    for (const [kind, detail] of Object.entries(news ?? {}))
+      if (detail !== before[kind] && detail !== "null") this.#emit(kind, JSON.parse(detail));
+  }
+
+  /** False if a listener cancelled it. @type {(kind: string, detail: unknown) => boolean} */
+  #emit(kind, detail) {
+    return this.dispatchEvent(
+      new CustomEvent(`watershed-${kind}`, { detail, bubbles: true, cancelable: kind === "navigate" }),
+    );
   }
 }
 

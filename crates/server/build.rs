@@ -1,4 +1,4 @@
-//! Builds the WASM viewer, worker and panels, and writes the table of files that `src/bundle.rs` embeds.
+//! Builds the WASM viewer, workers and panels, and writes the table of files that `src/bundle.rs` embeds.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
@@ -20,8 +20,11 @@ mod bundle {
     use wasm_bindgen_cli_support::Bindgen;
 
     const TARGET: &str = "wasm32-unknown-unknown";
-    const PAGE: [&str; 5] = ["index.html", "page.js", "watershed.js", "watershed.d.ts", "icon.svg"];
-    const SOURCES: [&str; 7] = ["model", "layout", "scene", "render", "worker", "viewer", "panels"];
+    const PAGE: [&str; 6] = ["index.html", "embed.html", "page.js", "page.css", "watershed.d.ts", "icon.svg"];
+    /// The modules of `watershed.js`, each after those that it imports.
+    const ELEMENT: [&str; 7] = ["loader", "workers", "link", "source", "exports", "host", "watershed"];
+    const SOURCES: [&str; 11] =
+        ["model", "graph", "formats", "layout", "scene", "export", "render", "worker", "local", "viewer", "panels"];
 
     /// The loader puts this in the URL of each file that it loads, so those can be cached for good.
     const VERSION_PLACEHOLDER: &str = "BUNDLE_VERSION_IN_DEVELOPMENT";
@@ -30,7 +33,7 @@ mod bundle {
 
     pub fn build(out: &Path) -> Result<String> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let inputs = ["www", "shaders", "Cargo.toml", "Cargo.lock"].map(String::from);
+        let inputs = ["www", "examples/hosts", "shaders", "Cargo.toml", "Cargo.lock"].map(String::from);
         for input in inputs.into_iter().chain(SOURCES.map(|name| format!("crates/{name}"))) {
             println!("cargo::rerun-if-changed={}", root.join(input).display());
         }
@@ -46,9 +49,9 @@ mod bundle {
         // ten times the size, out of the WebGPU bundle.
         let is_release = env::var("PROFILE")? == "release";
         let (profile, folder, builds): (_, _, &[&[&str]]) = if is_release {
-            ("wasm-release", "wasm-release", &[&["worker", "viewer-webgpu", "panels"], &["viewer-webgl"]])
+            ("wasm-release", "wasm-release", &[&["worker", "viewer-webgpu", "panels"], &["viewer-webgl", "local"]])
         } else {
-            ("dev", "debug", &[&["worker", "viewer-webgpu", "viewer-webgl", "panels"]])
+            ("dev", "debug", &[&["worker", "viewer-webgpu", "viewer-webgl", "panels", "local"]])
         };
         for packages in builds {
             compile(&root, &nested, profile, packages)?;
@@ -60,24 +63,57 @@ mod bundle {
             let mut bindgen = Bindgen::new();
             bindgen.input_path(nested.join(TARGET).join(folder).join(package.replace('-', "_")).with_extension("wasm"));
             // A classic script can start a worker from a Blob on any origin, which a module cannot.
-            if package == "worker" {
+            if matches!(package, "worker" | "local") {
                 bindgen.no_modules(true)?
             } else {
                 bindgen.web(true)?
             };
-            bindgen.out_name(package).typescript(false).remove_name_section(is_release).remove_producers_section(true);
+            bindgen
+                .out_name(package)
+                .typescript(false)
+                .omit_default_module_path(true)
+                .remove_name_section(is_release)
+                .remove_producers_section(true);
             emit(bindgen, &dist.join(package))?;
             names.extend([format!("{package}.js"), format!("{package}_bg.wasm")]);
         }
         for name in PAGE {
             fs::copy(root.join("www").join(name), dist.join(name))?;
         }
-        let (element, loader) =
-            (fs::read_to_string(dist.join("watershed.js"))?, fs::read_to_string(root.join("www/loader.js"))?);
-        let import =
-            element.lines().find(|line| line.starts_with("import ")).ok_or("watershed.js imports no loader")?;
-        fs::write(dist.join("watershed.js"), element.replace(import, &loader.replace("\nexport ", "\n")))?;
+        fs::write(dist.join("watershed.js"), element(&root.join("www"))?)?;
+        names.push("watershed.js".to_owned());
+        // The React host needs Node to build, so `cargo xtask` does that, into a folder of its own.
+        let built = nested.with_file_name("examples-build");
+        fs::create_dir_all(&built)?;
+        println!("cargo::rerun-if-changed={}", built.display());
+        fs::create_dir_all(dist.join("examples"))?;
+        for file in fs::read_dir(root.join("examples/hosts"))?.chain(fs::read_dir(&built)?) {
+            let (path, name) = file.map(|it| (it.path(), format!("examples/{}", it.file_name().display())))?;
+            fs::copy(path, dist.join(&name))?;
+            names.push(name);
+        }
         table(&dist, &names, if is_release { Compression::best() } else { Compression::fast() })
+    }
+
+    /// One script, in which only the last module's exports stay exports.
+    fn element(www: &Path) -> Result<String> {
+        let mut script = String::new();
+        for name in ELEMENT {
+            let module = without_comments(&fs::read_to_string(www.join(name).with_extension("js"))?);
+            for line in module.lines().filter(|line| !line.starts_with("import ")) {
+                writeln!(script, "{}", line.strip_prefix("export ").filter(|_| name != "watershed").unwrap_or(line))?;
+            }
+        }
+        Ok(script)
+    }
+
+    /// Drops whole lines only. Comments are a third of the scripts, compressed.
+    fn without_comments(script: &str) -> String {
+        let is_comment = |line: &str| match line.strip_prefix("/*") {
+            Some(rest) => rest.split_once("*/").is_none_or(|(_, code)| code.is_empty()),
+            None => line.starts_with("//") || line.starts_with("* ") || line == "*" || line == "*/",
+        };
+        script.lines().filter(|line| !is_comment(line.trim())).flat_map(|line| [line, "\n"]).collect()
     }
 
     /// Imports get numbers for names. Each has a hash in it, and those are a twentieth of the compressed download.
@@ -88,7 +124,7 @@ mod bundle {
         let renamed: Vec<_> = imports.map(|import| &mut import.name).zip(0..).map(rename).collect();
         output.emit(stem.parent().ok_or("the bundle has no folder")?)?;
         let glue = renamed.iter().fold(fs::read_to_string(&script)?, |glue, (old, new)| glue.replace(old, new));
-        Ok(fs::write(script, glue)?)
+        Ok(fs::write(script, without_comments(&glue))?)
     }
 
     fn compile(root: &Path, nested: &Path, profile: &str, packages: &[&str]) -> Result<()> {

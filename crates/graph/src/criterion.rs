@@ -1,7 +1,7 @@
 //! The filter step: what a selector's term asks of an asset.
 
 use glob::{MatchOptions, Pattern};
-use model::{AssetId, Context, Status};
+use model::{Asset, AssetId, Context, Status, Word};
 
 use crate::fold::Profile;
 
@@ -33,10 +33,10 @@ pub enum Field {
     File,
 }
 
-const ANY_CASE: MatchOptions =
+pub(crate) const ANY_CASE: MatchOptions =
     MatchOptions { case_sensitive: false, require_literal_separator: false, require_literal_leading_dot: false };
 
-const METHODS: &[(&str, Field)] = &[
+pub(crate) const METHODS: &[(&str, Field)] = &[
     ("name", Field::Name),
     ("tag", Field::Tag),
     ("owner", Field::Owner),
@@ -78,7 +78,9 @@ impl Criterion {
             (Some(_), Some(literal)) => Pattern::escape(&literal),
             (_, None) => value.replace("**", "*"),
         };
-        let pattern = Pattern::new(bare_path(&pattern)).map_err(|error| format!("{value}: {}", error.msg))?;
+        let is_word = matches!(field, Some(Field::Tag | Field::Owner));
+        let pattern = Pattern::new(if is_word { &pattern } else { bare_path(&pattern) })
+            .map_err(|error| format!("{value}: {}", error.msg))?;
         let statuses = Status::ALL.map(Status::as_str);
         // An empty answer to `status:failed` would read as an all-clear.
         if field == Some(Field::Status) && !statuses.iter().any(|status| pattern.matches_with(status, ANY_CASE)) {
@@ -126,6 +128,20 @@ impl Criterion {
 }
 
 impl Field {
+    /// Its values in an asset. Nothing if it asks about more than an [`Asset`] holds.
+    pub(crate) fn values(self, asset: &Asset) -> Option<Vec<&str>> {
+        let role = asset.role.as_deref();
+        Some(match self {
+            Self::Tag => asset.tags.iter().map(Word::as_str).collect(),
+            Self::Owner => asset.owners.iter().map(Word::as_str).collect(),
+            Self::Kind => [asset.kind.as_str()].into_iter().chain(role).collect(),
+            Self::Role => Vec::from_iter(role),
+            Self::Platform => Vec::from_iter(asset.platform.as_deref()),
+            Self::Status => vec![asset.status.as_str()],
+            _ => return None,
+        })
+    }
+
     fn matches(self, pattern: &Pattern, profile: &Profile, context: &Context) -> bool {
         let is = |text: &str| pattern.matches_with(text, ANY_CASE);
         let asset = &profile.traits;

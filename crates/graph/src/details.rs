@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{Asset, AssetId, Details, Direction, Gap, Kind, Lack, Moment, Sides};
 
-use crate::{Catalog, Reach, ReadError, Topology, as_of, memory::first, resolve};
+use crate::{Catalog, Reach, ReadError, Topology, memory::first, resolve};
 
 /// Neighbours listed on each side. The counts cover them all.
 const LISTED: usize = 50;
@@ -15,8 +15,11 @@ pub async fn details(
     topology: &impl Topology,
     catalog: &impl Catalog,
 ) -> Result<Details, ReadError> {
-    let id = resolve(name, moment, as_of(moment, catalog)?).await?;
-    let (ids, gap) = neighbours(&id, moment, topology).await;
+    let id = resolve(name, moment, catalog).await?;
+    let (mut ids, gap) = neighbours(&id, moment, topology).await;
+    let restricted = Sides::from_fn(|side| ids[side].extract_if(.., |id| !moment.clearance.admits(id)).count() as u32);
+    let count = (restricted.upstream + restricted.downstream) as usize;
+    let gaps = gap.into_iter().chain((count > 0).then_some(Gap::Restricted { count })).collect();
     let (mut counts, mut listed) = (Sides::<BTreeMap<Kind, u32>>::default(), Sides::<Vec<Asset>>::default());
     for side in Direction::BOTH {
         let described = catalog.describe(&ids[side], moment).await?.into_iter().zip(&ids[side]);
@@ -27,7 +30,7 @@ pub async fn details(
         });
         listed[side] = first(ranked.collect(), LISTED).map(|(_, asset)| asset).collect();
     }
-    Ok(Details { counts, gaps: Vec::from_iter(gap), ..catalog.dossier(&id, listed, moment).await? })
+    Ok(Details { counts, restricted, gaps, ..catalog.dossier(&id, listed, moment).await? })
 }
 
 async fn neighbours(id: &AssetId, moment: &Moment, topology: &impl Topology) -> (Sides<Vec<AssetId>>, Option<Gap>) {

@@ -191,7 +191,8 @@ impl Links {
         self.assets[slot as usize].parents.iter().filter(move |parent| parent.holds(at)).filter_map(move |parent| {
             let kept = keep(parent.slot)?;
             let (from, to) = (self.id(parent.slot).clone(), self.id(slot).clone());
-            Some((kept, Edge { from, to, kind: parent.kind, via: parent.via.map(|via| self.id(via).clone()) }))
+            let via = parent.via.map(|via| self.id(via).clone());
+            Some((kept, Edge { from, to, kind: parent.kind, via, through: 0 }))
         })
     }
 

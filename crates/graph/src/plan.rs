@@ -3,7 +3,8 @@
 use model::{AssetId, Direction, Gap, Query, Selection, Sides, Stage};
 
 use crate::{
-    Catalog, Criterion, Reach, ReadError, Topology,
+    Catalog, Criterion, Field, Reach, ReadError, Topology,
+    filter::Filters,
     read::{note, note_cut, unknown},
     resolve, selector,
     walk::walk_all,
@@ -19,6 +20,20 @@ pub struct Plan {
     pub intersections: Vec<usize>,
     pub first_expansion: usize,
     pub gaps: Vec<Gap>,
+}
+
+/// The assets that a query names outright, in its focus, its selector or its filters.
+pub async fn named_in(query: &Query, catalog: &impl Catalog) -> Result<Vec<AssetId>, ReadError> {
+    let mut criteria = match &query.selection {
+        Selection::Focus { asset, .. } => vec![Criterion::Name(asset.clone())],
+        Selection::Selector(text) => selector::parse(text)?.into_iter().flatten().map(|term| term.criterion).collect(),
+    };
+    criteria.extend(Filters::new(query)?.criteria().cloned());
+    let mut named = Vec::new();
+    for name in criteria.iter().filter(|it| matches!(it, Criterion::Name(_) | Criterion::Field(Field::Name, _))) {
+        named.extend(catalog.find(name, &query.moment).await?);
+    }
+    Ok(named)
 }
 
 impl Plan {
@@ -84,7 +99,7 @@ impl Plan {
         }
         if term.with_ancestors_of_descendants {
             let descendants = [Reach { seeds, direction: Direction::Downstream, hops: u32::MAX, cap: caps.side }];
-            let (links, walks) = walk_all(topology, &descendants, moment.at).await?;
+            let (links, walks) = walk_all(topology, &descendants, moment).await?;
             note_cut(&mut self.gaps, &descendants[0], &walks[0]);
             seeds = walks[0].reached.keys().map(|&slot| links.id(slot).clone()).collect();
             hops.upstream = u32::MAX;

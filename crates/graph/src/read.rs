@@ -1,17 +1,21 @@
 //! The one read: filter, seed, traverse, enrich. Promise: the answer says what it lacks.
 
 use foldhash::{HashMap, HashSet};
-use model::{Answer, Asset, AssetId, Direction, Gap, Lack, Moment, Node, Query, Sides, Stage};
+use model::{Answer, Asset, AssetId, Direction, Gap, Lack, Moment, Node, Problem, Query, Sides, Stage};
 
 use crate::{
-    BadSelector, Catalog, Criterion, Links, Reach, StoreError, Topology,
+    BadSelector, Catalog, Criterion, Links, Reach, StoreError, Topology, bridges,
+    filter::Filters,
     links::Slot,
     plan::Plan,
+    restriction,
     walk::{Reached, Walk, walk, walk_all},
 };
 
 /// How many candidates an ambiguous name lists.
 const MAX_CANDIDATES: usize = 50;
+/// How many hidden assets in a row an expansion goes through. Past that, its handle still counts what is left.
+const MAX_HIDDEN_HOPS: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -23,6 +27,10 @@ pub enum ReadError {
     Ambiguous { name: String, count: usize, candidates: Vec<Asset> },
     #[error("this graph keeps no history, so it cannot be asked about a past moment")]
     NoHistory,
+    #[error("filter \"{term}\": {cause}")]
+    Filter { term: String, cause: String },
+    #[error("this is a snapshot, so its {0} cannot be changed")]
+    Frozen(&'static str),
     #[error("lineage is unavailable. {0}")]
     Store(StoreError),
 }
@@ -41,31 +49,71 @@ impl ReadError {
             _ => &[],
         }
     }
+
+    /// With its HTTP status, which a page without a companion gets too.
+    pub fn problem(&self) -> (u16, Problem) {
+        let status = match self {
+            Self::Selector(_) | Self::NoHistory | Self::Filter { .. } | Self::Frozen(_) => 400,
+            Self::Unknown { .. } => 404,
+            Self::Ambiguous { .. } => 409,
+            Self::Store(_) => 503,
+        };
+        let character = if let Self::Selector(bad) = self { Some(bad.character) } else { None };
+        (status, Problem { candidates: self.candidates().to_vec(), character, ..Problem::new(self) })
+    }
 }
 
 /// Costs O(answer × log answer), plus the filter, plus the neighbours of what is in the answer.
 pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalog) -> Result<Answer, ReadError> {
-    let catalog = as_of(&query.moment, catalog)?;
+    let (catalog, filters) = (as_of(&query.moment, catalog)?, Filters::new(query)?);
     let mut plan = Plan::new(query, topology, catalog).await?;
-    let mut answer = Answer { focus: plan.focus.take(), gaps: std::mem::take(&mut plan.gaps), ..Answer::default() };
-    let standings = match walk_all(topology, &plan.reaches, query.moment.at).await {
-        Ok((links, walks)) => traverse(&links, walks, &plan, query, &mut answer),
+    let mut answer = gather(&plan, query, topology, catalog).await;
+    let (sieve, expansions) =
+        (filters.prepare(&query.moment, catalog).await?, plan.first_expansion..plan.reaches.len());
+    for _ in 0..if sieve.is_some() { MAX_HIDDEN_HOPS } else { 0 } {
+        let is_hidden = sieve.iter().flat_map(|sieve| sieve.hidden(&answer)).collect::<Vec<_>>();
+        let onward = bridges::onward(&answer, &is_hidden, &plan.reaches[expansions.clone()]);
+        if onward.is_empty() || answer.check_exportable().is_err() {
+            break;
+        }
+        plan.reaches.extend(onward);
+        answer = gather(&plan, query, topology, catalog).await;
+    }
+    if query.margin > 0 && !answer.assets.is_empty() {
+        let seeds: Vec<AssetId> = answer.assets.iter().map(|node| node.asset.id.clone()).collect();
+        let around = |direction| Reach { seeds: seeds.clone(), direction, hops: query.margin, cap: query.caps.side };
+        plan.reaches.extend(Direction::BOTH.map(around));
+        answer = gather(&plan, query, topology, catalog).await;
+    }
+    restriction::count(&mut answer, &query.moment, topology).await;
+    if let Some(sieve) = sieve {
+        let is_hidden = sieve.hidden(&answer);
+        bridges::hide(&mut answer, &is_hidden);
+    }
+    Ok(answer)
+}
+
+/// The traverse and enrich steps.
+async fn gather(plan: &Plan, query: &Query, topology: &impl Topology, catalog: &impl Catalog) -> Answer {
+    let mut answer = Answer { focus: plan.focus.clone(), gaps: plan.gaps.clone(), ..Answer::default() };
+    let standings = match walk_all(topology, &plan.reaches, &query.moment).await {
+        Ok((links, walks)) => traverse(&links, walks, plan, query, &mut answer),
         Err(error) => {
             let mut seeds = Links::default();
             plan.reaches.iter().flat_map(|reach| &reach.seeds).for_each(|seed| seeds.mark_pending(seed));
-            let walks = plan.reaches.iter().map(|reach| walk(&seeds, reach, None)).collect();
-            let standings = traverse(&seeds, walks, &plan, query, &mut answer);
+            let walks = plan.reaches.iter().map(|reach| walk(&seeds, reach, &Moment::default())).collect();
+            let standings = traverse(&seeds, walks, plan, query, &mut answer);
             answer.gaps.retain(|gap| !gap.is_passing());
             answer.gaps.push(error.into_gap(Lack::Lineage));
             standings
         }
     };
     enrich(catalog, standings, &query.moment, &mut answer).await;
-    Ok(answer)
+    answer
 }
 
 /// The catalog, if it can speak of that moment. Its present must not pass for the past.
-pub fn as_of<'c, C: Catalog>(moment: &Moment, catalog: &'c C) -> Result<&'c C, ReadError> {
+pub(crate) fn as_of<'c, C: Catalog>(moment: &Moment, catalog: &'c C) -> Result<&'c C, ReadError> {
     if moment.at.is_some() && !catalog.keeps_history() { Err(ReadError::NoHistory) } else { Ok(catalog) }
 }
 
@@ -85,7 +133,9 @@ pub async fn resolve(name: &str, moment: &Moment, catalog: &impl Catalog) -> Res
 }
 
 pub(crate) async fn unknown(name: &str, hint: Option<String>, moment: &Moment, catalog: &impl Catalog) -> ReadError {
-    let hint = hint.or(moment.at.map(|at| format!("the question is about {at}")));
+    let gone = catalog.gone_since(name, moment).map(|since| format!("the one that was has been gone since {since}"));
+    let hint = gone.or(hint).or(moment.at.map(|at| format!("the question is about {at}")));
+    let hint = hint.or((!moment.clearance.is_full()).then(|| "some namespaces are restricted for you".to_owned()));
     let near = async { catalog.describe(&catalog.suggest(name, moment).await?, moment).await };
     match near.await {
         Ok(near) => ReadError::Unknown { name: name.to_owned(), hint, near: near.into_iter().flatten().collect() },
@@ -174,10 +224,8 @@ async fn enrich(catalog: &impl Catalog, standings: Vec<Standing>, moment: &Momen
             vec![None; ids.len()]
         }
     };
-    let node = |(Standing { id, hops, hidden }, asset): (_, Option<Asset>)| Node {
-        asset: asset.unwrap_or_else(|| Asset::unresolved(id)),
-        hops,
-        hidden,
+    let node = |(Standing { id, hops, hidden }, asset): (_, Option<Asset>)| {
+        Node::new(asset.unwrap_or_else(|| Asset::unresolved(id)), hops, hidden)
     };
     answer.assets = standings.into_iter().zip(assets).map(node).collect();
 }

@@ -12,6 +12,8 @@ const MAX_TERMS: usize = 1_000;
 
 #[derive(Debug, PartialEq)]
 pub struct Term {
+    /// Where it starts, counted from 1.
+    pub character: usize,
     pub criterion: Criterion,
     pub hops: Sides<u32>,
     /// `@`: the descendants, and all of their ancestors.
@@ -28,10 +30,8 @@ pub struct BadSelector {
 
 /// A union of intersections.
 pub fn parse(selector: &str) -> Result<Vec<Vec<Term>>, BadSelector> {
-    let bad = |part: &str, cause: String| {
-        let offset = part.as_ptr() as usize - selector.as_ptr() as usize;
-        BadSelector { character: selector[..offset].chars().count() + 1, cause }
-    };
+    let place = |part: &str| selector[..part.as_ptr() as usize - selector.as_ptr() as usize].chars().count() + 1;
+    let bad = |part: &str, cause: String| BadSelector { character: place(part), cause };
     if selector.matches('"').count() % 2 == 1 {
         return Err(bad(&selector[selector.rfind('"').unwrap_or(0)..], "this quote is never closed".into()));
     }
@@ -43,18 +43,17 @@ pub fn parse(selector: &str) -> Result<Vec<Vec<Term>>, BadSelector> {
             if terms > MAX_TERMS {
                 return Err(bad(text, format!("a selector may have {MAX_TERMS} terms at most")));
             }
-            intersection.push(term(text).map_err(|cause| bad(text, cause))?);
+            intersection.push(term(text, place(text)).map_err(|cause| bad(text, cause))?);
         }
         union.push(intersection);
     }
     if union.is_empty() {
-        let criterion = Criterion::Everything;
-        union.push(vec![Term { criterion, hops: Sides::default(), with_ancestors_of_descendants: false }]);
+        return parse("*");
     }
     Ok(union)
 }
 
-fn split_unquoted(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+pub(crate) fn split_unquoted(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
     let mut quoted = false;
     text.split(move |character| {
         quoted ^= character == '"';
@@ -62,7 +61,7 @@ fn split_unquoted(text: &str, is_separator: impl Fn(char) -> bool) -> impl Itera
     })
 }
 
-fn term(text: &str) -> Result<Term, String> {
+fn term(text: &str, character: usize) -> Result<Term, String> {
     let is_count = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
     let count = |digits: &str| digits.parse().unwrap_or(u32::MAX);
     let (at_sign, mut rest) = text.strip_prefix('@').map_or((false, text), |rest| (true, rest));
@@ -79,7 +78,7 @@ fn term(text: &str) -> Result<Term, String> {
     if rest.is_empty() {
         return Err("a name or method:value is missing here (a comma takes no spaces around it)".into());
     }
-    Ok(Term { criterion: Criterion::parse(rest)?, hops, with_ancestors_of_descendants: at_sign })
+    Ok(Term { character, criterion: Criterion::parse(rest)?, hops, with_ancestors_of_descendants: at_sign })
 }
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ pub trait Topology {
     async fn around(&self, reaches: &[Reach], at: Option<Time>) -> Result<Cow<'_, Links>, StoreError>;
 }
 
-/// Owns the attributes.
+/// Owns the attributes. It finds, counts and names nothing that the moment's clearance does not admit.
 #[expect(async_fn_in_trait, reason = "callers name the store's type, so they can see whether its futures are Send")]
 pub trait Catalog {
     /// The assets that exist at the moment and meet the criterion, in any order.
@@ -50,7 +50,11 @@ pub trait Catalog {
     /// A few assets whose names are close to one that matched nothing.
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError>;
 
-    /// The assets with every word of `text` in a name or their parent's. Of equal matches the best connected lead.
+    /// When an asset that answered to a name left the lineage, if one did.
+    fn gone_since(&self, name: &str, moment: &Moment) -> Option<Time>;
+
+    /// The assets with every word of `text` in a name or their parent's, or else with words much like them. Of equal
+    /// matches the best connected lead.
     async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError>;
 
     async fn overview(&self, moment: &Moment) -> Result<Overview, StoreError>;

@@ -4,7 +4,7 @@
 use std::{borrow::Cow, collections::hash_map::Entry};
 
 use foldhash::{HashMap, HashSet};
-use model::{AssetId, Direction, Time};
+use model::{AssetId, Direction, Moment};
 
 use crate::{Links, StoreError, Topology, links::Slot};
 
@@ -28,24 +28,30 @@ pub(crate) struct Walk {
     pub frontier: Option<(u32, Vec<Slot>)>,
 }
 
-/// One walk for each reach. The store is asked once, unless it stopped short. It can on a past moment, where it walks
-/// edges of all times and may fill its caps with the wrong ones.
+/// One walk for each reach. The store is asked once, unless it stopped short. It can on a past moment or for a
+/// restricted reader, where it walks more edges than it should and may fill its caps with the wrong ones.
 pub(crate) async fn walk_all<'t>(
     topology: &'t impl Topology,
     reaches: &[Reach],
-    at: Option<Time>,
+    moment: &Moment,
 ) -> Result<(Cow<'t, Links>, Vec<Walk>), StoreError> {
-    let (mut links, mut stopped_at) = (topology.around(reaches, at).await?, vec![None; reaches.len()]);
+    let (mut links, mut stopped_at) = (topology.around(reaches, moment.at).await?, vec![None; reaches.len()]);
     loop {
-        let walks: Vec<Walk> = reaches.iter().map(|reach| walk(&links, reach, at)).collect();
+        let walks: Vec<Walk> = reaches.iter().map(|reach| walk(&links, reach, moment)).collect();
         let level = |walk: &Walk| walk.frontier.as_ref().map(|frontier| frontier.0);
         // A frontier that stands still is being written to, and is reported as pending.
         if walks.iter().zip(&stopped_at).all(|(walk, before)| level(walk) <= *before) {
             return Ok((links, walks));
         }
         stopped_at.iter_mut().zip(&walks).for_each(|(before, walk)| *before = level(walk).max(*before));
-        let sequel = sequel(&links, reaches, &walks);
-        links = topology.around(&sequel, at).await?;
+        let mut sequel = sequel(&links, reaches, &walks);
+        // What the reader may not see could fill the cap within the first hop.
+        if !moment.clearance.is_full() {
+            let first_hops =
+                sequel.iter().filter(|it| it.hops > 0).map(|it| Reach { hops: 1, cap: usize::MAX, ..it.clone() });
+            sequel.extend(first_hops.collect::<Vec<_>>());
+        }
+        links = topology.around(&sequel, moment.at).await?;
     }
 }
 
@@ -61,8 +67,9 @@ fn sequel(links: &Links, reaches: &[Reach], walks: &[Walk]) -> Vec<Reach> {
     onward.chain([Reach { seeds, direction: Direction::Upstream, hops: 0, cap: 0 }]).collect()
 }
 
-/// Breadth first. A level that is cut keeps its first ids.
-pub(crate) fn walk(links: &Links, reach: &Reach, at: Option<Time>) -> Walk {
+/// Breadth first, and never into what the reader may not see. A level that is cut keeps its first ids.
+pub(crate) fn walk(links: &Links, reach: &Reach, moment: &Moment) -> Walk {
+    let is_open = |slot: &Slot| moment.clearance.is_full() || moment.clearance.admits(links.id(*slot));
     let mut level: Vec<Slot> = reach.seeds.iter().filter_map(|seed| links.slot(seed.as_str())).collect();
     let mut walk = Walk { reached: level.iter().map(|&seed| (seed, 0)).collect(), was_cut: false, frontier: None };
     let (mut room, mut next) = (reach.cap, Vec::new());
@@ -70,7 +77,7 @@ pub(crate) fn walk(links: &Links, reach: &Reach, at: Option<Time>) -> Walk {
         // This pass also brings the level into the cache, many misses at a time.
         let widest: usize = level.iter().map(|&slot| links.degree(slot, None)[reach.direction] as usize).sum();
         walk.reached.reserve(widest);
-        for slot in level.iter().flat_map(|&slot| links.neighbours(slot, reach.direction, at)) {
+        for slot in level.iter().flat_map(|&slot| links.neighbours(slot, reach.direction, moment.at)).filter(is_open) {
             if let Entry::Vacant(entry) = walk.reached.entry(slot) {
                 entry.insert(hops);
                 next.push(slot);

@@ -2,9 +2,10 @@
 
 use std::{fmt, ops};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Asset, AssetId, Direction};
+use crate::{Asset, AssetId, Direction, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -17,6 +18,12 @@ pub struct Answer {
     /// Every edge between two of the assets, sorted.
     pub edges: Vec<Edge>,
     pub gaps: Vec<Gap>,
+    /// How many assets the query's filters hid.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub filtered: u32,
+    /// When it was read, if it comes from a frozen view or an exported file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frozen_at: Option<Time>,
 }
 
 /// An asset, and how it stands in one answer.
@@ -29,6 +36,22 @@ pub struct Node {
     pub hops: Option<u32>,
     /// Its neighbours that are not in the answer. Null if that is not known, and then a gap says why.
     pub hidden: Option<Sides<u32>>,
+    /// Its neighbours that the reader may not see. They are not among the `hidden`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub restricted: Sides<u32>,
+    /// Its neighbours that a filter hid, and beyond which there is nothing to show. They are not among the `hidden`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub filtered: Sides<u32>,
+}
+
+impl Node {
+    pub fn new(asset: Asset, hops: Option<u32>, hidden: Option<Sides<u32>>) -> Self {
+        Self { asset, hops, hidden, restricted: Sides::default(), filtered: Sides::default() }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// One value for each direction.
@@ -75,6 +98,9 @@ pub struct Edge {
     /// The job that carries the data, where a producer says so.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub via: Option<AssetId>,
+    /// Of a bridge: the hidden assets on the shortest way that it stands for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub through: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -84,6 +110,8 @@ pub enum EdgeKind {
     Flow,
     /// One job starts another.
     Trigger,
+    /// It stands for a way through assets that a filter hid. Only answers have these.
+    Bridge,
 }
 
 /// Something that an answer lacks. What lies past the asked depth is no gap: see [`Node::hidden`].
@@ -122,6 +150,10 @@ pub enum Stage {
     Upstream,
     Downstream,
     Estate,
+    /// Following what filters hide took too many steps.
+    Bridges,
+    /// The question goes past what a frozen view or an exported file holds.
+    Snapshot,
 }
 
 /// What a store that is down would have given.
@@ -147,12 +179,19 @@ impl fmt::Display for Gap {
             Self::Capped { stage: Stage::Upstream, limit } => write!(out, "Upstream was cut at {limit} assets"),
             Self::Capped { stage: Stage::Downstream, limit } => write!(out, "Downstream was cut at {limit} assets"),
             Self::Capped { stage: Stage::Estate, limit } => write!(out, "The answer was cut at {limit} assets"),
+            Self::Capped { stage: Stage::Bridges, limit } => {
+                write!(out, "Some ways through hidden assets are not drawn: following them was cut at {limit} steps")
+            }
+            Self::Capped { stage: Stage::Snapshot, limit } => {
+                write!(out, "The lineage goes on past the {limit} assets that this snapshot holds")
+            }
             Self::Unavailable { lacks, store, cause, .. } => {
                 let what = if *lacks == Lack::Lineage { "Lineage is" } else { "Attributes are" };
                 write!(out, "{what} unavailable. {store}: {cause}")
             }
             Self::Pending { assets } => write!(out, "Changes are still arriving for {} of the assets", assets.len()),
-            Self::Restricted { count } => write!(out, "Access is restricted to {count} more"),
+            Self::Restricted { count: 1 } => write!(out, "One adjoining asset is restricted"),
+            Self::Restricted { count } => write!(out, "{count} adjoining assets are restricted"),
             Self::NoColumnLineage { assets } => write!(out, "No column lineage for {} of the assets", assets.len()),
         }
     }
@@ -166,6 +205,33 @@ pub struct Refusal(Gap);
 impl Answer {
     pub fn outage(&self) -> Option<&Gap> {
         self.gaps.iter().find(|gap| matches!(gap, Gap::Unavailable { .. }))
+    }
+
+    /// Each edge's ends, by their positions among the assets.
+    pub fn ends(&self) -> Vec<Sides<usize>> {
+        let positions: HashMap<&AssetId, usize> = self.assets.iter().map(|node| &node.asset.id).zip(0..).collect();
+        self.edges
+            .iter()
+            .map(|edge| Sides { upstream: positions[&edge.from], downstream: positions[&edge.to] })
+            .collect()
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.assets.binary_search_by(|node| node.asset.id.as_str().cmp(id)).ok()
+    }
+
+    /// Keeps the assets at some positions. The others count as their neighbours' `hidden`.
+    pub fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let mut ends = self.ends().into_iter();
+        self.edges.retain(|_| {
+            let ends = ends.next().expect("there are ends for each edge");
+            for side in Direction::BOTH.into_iter().filter(|&side| !is_kept(ends[side])) {
+                self.assets[ends[side.opposite()]].hidden.iter_mut().for_each(|hidden| hidden[side] += 1);
+            }
+            is_kept(ends.upstream) && is_kept(ends.downstream)
+        });
+        let mut positions = 0..;
+        self.assets.retain(|_| positions.next().is_some_and(&is_kept));
     }
 
     pub fn check_exportable(&self) -> Result<(), Refusal> {

@@ -15,6 +15,11 @@ impl Scope {
     pub fn new(family: &str, parts: &[&str]) -> Self {
         Self(format!("{family}\n{}", parts.join("\n")).into())
     }
+
+    /// The job that speaks, if it is one's. Its id follows the family and the context.
+    pub fn job(&self) -> Option<AssetId> {
+        self.0.splitn(3, '\n').nth(2).map(AssetId::from).filter(AssetId::is_job)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

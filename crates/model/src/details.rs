@@ -1,4 +1,4 @@
-//! Replies other than answers: one asset in full, search matches, the estate at a glance, and refusals.
+//! Replies other than answers, and refusals.
 
 use std::collections::BTreeMap;
 
@@ -19,6 +19,8 @@ pub struct Details {
     pub evidence: Vec<Evidence>,
     /// All direct neighbours, counted by kind.
     pub counts: Sides<BTreeMap<Kind, u32>>,
+    /// Those that the reader may not see, which are not among the `counts`.
+    pub restricted: Sides<u32>,
     /// The first direct neighbours, gravest status first.
     pub neighbours: Sides<Vec<Neighbour>>,
     /// Why the neighbours may not be all that there are.
@@ -35,6 +37,7 @@ impl Details {
             properties: BTreeMap::new(),
             evidence: Vec::new(),
             counts: Sides::default(),
+            restricted: Sides::default(),
             neighbours: Sides::default(),
             gaps: Vec::new(),
         }
@@ -86,4 +89,63 @@ pub struct Problem {
     /// What an ambiguous or unknown name might have meant.
     #[serde(default)]
     pub candidates: Vec<Asset>,
+    /// Where a selector goes wrong, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub character: Option<usize>,
+    /// What would let the reader in: `oidc` or `token`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<String>,
+}
+
+impl Problem {
+    pub fn new(error: impl ToString) -> Self {
+        Self { error: error.to_string(), ..Self::default() }
+    }
+}
+
+/// Ways to finish the last term of a selector.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Completions {
+    pub options: Vec<Completion>,
+    /// What is wrong with the selector as it stands.
+    pub problem: Option<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Completion {
+    /// The whole selector, once this is taken.
+    pub selector: String,
+    /// The method or value that it adds.
+    pub word: String,
+    /// The asset that it names, if it names one.
+    pub asset: Option<Asset>,
+}
+
+/// Who is asking, and what the companion lets them do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Reader {
+    /// Null for an anonymous or a local reader.
+    pub name: Option<String>,
+    /// The owners of assets that this reader stands for.
+    pub owners: Vec<String>,
+    pub is_restricted: bool,
+    pub may_save: bool,
+    /// Whether saved views outlive the companion, which takes a database.
+    pub keeps_views: bool,
+}
+
+/// A saved view, as a list shows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SavedEntry {
+    /// Its short link is `/v/ID`.
+    pub id: String,
+    pub name: String,
+    pub author: Option<String>,
+    pub saved_at: Time,
+    pub frozen: bool,
+    pub may_delete: bool,
 }

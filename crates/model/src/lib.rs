@@ -3,6 +3,7 @@
 mod answer;
 mod asset;
 mod claim;
+mod clearance;
 mod details;
 mod evidence;
 mod identity;
@@ -15,10 +16,13 @@ mod validity;
 pub use answer::{Answer, Edge, EdgeKind, Gap, Lack, Node, Refusal, Sides, Stage};
 pub use asset::{Asset, Attributes, Column, Kind, Word, split_name};
 pub use claim::{Basis, Claim, Flow, Mention, Run, Scope};
-pub use details::{Details, Matches, Neighbour, Overview, Problem, Witness};
+pub use clearance::Clearance;
+pub use details::{
+    Completion, Completions, Details, Matches, Neighbour, Overview, Problem, Reader, SavedEntry, Witness,
+};
 pub use evidence::{Context, Evidence, EvidenceKind, Outcome, Status};
 pub use identity::{AssetId, Name, without_credentials};
-pub use query::{BadParameter, Caps, DEFAULT_DEPTH, Direction, Expansion, Moment, Query, Selection};
+pub use query::{BadParameter, Caps, DEFAULT_DEPTH, Direction, Expansion, Filter, Moment, Query, Selection, quoted};
 pub use table::{Notice, Packed, Table};
 pub use time::{BadTime, Time};
 pub use validity::Validity;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, Time};
+use crate::{Clearance, Context, Time};
 
 /// Hops each way that a view opens with.
 pub const DEFAULT_DEPTH: u32 = 5;
@@ -37,6 +37,9 @@ impl Direction {
 pub struct Query {
     pub selection: Selection,
     pub expansions: Vec<Expansion>,
+    pub filters: Vec<Filter>,
+    /// So many more hops each way from all that is in the answer.
+    pub margin: u32,
     pub moment: Moment,
     pub caps: Caps,
 }
@@ -56,11 +59,20 @@ pub struct Expansion {
     pub direction: Direction,
 }
 
-/// When and where a question is asked. The default is now, in production.
+/// Each holds one term of a selector, without hops.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filter {
+    Hide(String),
+    /// An asset stays if it meets one of these for each method that they use.
+    Only(String),
+}
+
+/// When, where and for whom a question is asked. The default is now, in production, for one who may see all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Moment {
     pub at: Option<Time>,
     pub context: Context,
+    pub clearance: Clearance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +104,8 @@ pub struct BadParameter {
 
 impl Query {
     pub fn new(selection: Selection) -> Self {
-        Self { selection, expansions: Vec::new(), moment: Moment::default(), caps: Caps::default() }
+        let (expansions, filters, moment, caps) = Default::default();
+        Self { selection, expansions, filters, margin: 0, moment, caps }
     }
 
     pub fn select(selector: &str) -> Self {
@@ -115,6 +128,9 @@ impl Query {
                 "select" => select = Some(value.into_owned()),
                 "up" => up = hops()?,
                 "down" => down = hops()?,
+                "margin" => query.margin = hops()?,
+                "hide" => query.filters.push(Filter::Hide(value.into_owned())),
+                "only" => query.filters.push(Filter::Only(value.into_owned())),
                 "at" => query.moment.at = Some(value.parse::<Time>().map_err(|error| bad(error.to_string()))?),
                 "context" => query.moment.context = Context::new(&value),
                 "expand" => {
@@ -135,5 +151,15 @@ impl Query {
             (None, selector) => Selection::Selector(selector.unwrap_or_default()),
         };
         Ok(query)
+    }
+}
+
+/// A value as a selector must spell it to mean just that.
+pub fn quoted(value: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || matches!(it, '_' | '.' | '-');
+    if !value.is_empty() && value.chars().all(is_plain) {
+        value.to_owned()
+    } else {
+        format!("\"{}\"", value.replace('"', "\"\""))
     }
 }

@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Asset, EdgeKind, Gap, Kind, Node, Sides, Status, Word};
+use crate::{Answer, Asset, AssetId, Direction, Edge, EdgeKind, Gap, Kind, Node, Sides, Status, Time, Word};
 
 /// The first number. A page and a companion of different releases may meet.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Table {
@@ -22,7 +22,11 @@ pub struct Table {
     pub classes: Vec<u32>,
     /// Sorted.
     pub edges: Vec<(u32, u32, EdgeKind)>,
+    /// For each bridge, its position among the edges and the hidden assets on its way. Sorted.
+    pub bridges: Vec<(u32, u32)>,
     pub gaps: Vec<Notice>,
+    pub filtered: u32,
+    pub frozen_at: Option<Time>,
 }
 
 /// A gap, in words.
@@ -34,16 +38,31 @@ pub struct Notice {
     pub is_outage: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Packed {
     pub text: String,
     pub numbers: Vec<u32>,
+    /// What an export needs and a picture does not: the gaps as data, and the job of each edge that has one.
+    gaps: Vec<Gap>,
+    vias: Vec<(u32, AssetId)>,
+    /// Where a frozen view's cards were, in a form that only `scene` reads.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pins: Vec<u8>,
+}
+
+impl From<Answer> for Packed {
+    fn from(answer: Answer) -> Self {
+        let vias = (0..).zip(&answer.edges).filter_map(|(at, edge)| Some((at, edge.via.clone()?))).collect();
+        Self { gaps: answer.gaps.clone(), vias, ..Table::from(answer).pack() }
+    }
 }
 
 impl From<Answer> for Table {
-    fn from(Answer { focus, assets: nodes, edges, gaps }: Answer) -> Self {
+    fn from(Answer { focus, assets: nodes, edges, gaps, filtered, frozen_at }: Answer) -> Self {
+        let bridges = (0..).zip(&edges).filter(|(_, edge)| edge.kind == EdgeKind::Bridge);
+        let bridges = bridges.map(|(at, edge)| (at, edge.through)).collect();
         let positions: HashMap<&str, u32> = nodes.iter().map(|node| node.asset.id.as_str()).zip(0..).collect();
-        let position = |id: &crate::AssetId| positions.get(id.as_str()).copied();
+        let position = |id: &AssetId| positions.get(id.as_str()).copied();
         let edges = edges.iter().filter_map(|edge| Some((position(&edge.from)?, position(&edge.to)?, edge.kind)));
         let (edges, focus, mut seen) = (edges.collect(), focus.as_ref().and_then(position), HashMap::default());
         let classes = nodes.iter().map(|Node { asset: it, .. }| {
@@ -55,7 +74,8 @@ impl From<Answer> for Table {
             is_passing: gap.is_passing(),
             is_outage: matches!(gap, Gap::Unavailable { .. }),
         };
-        Self { focus, classes: classes.collect(), edges, gaps: gaps.iter().map(notice).collect(), nodes }
+        let (classes, gaps) = (classes.collect(), gaps.iter().map(notice).collect());
+        Self { focus, classes, edges, bridges, gaps, filtered, frozen_at, nodes }
     }
 }
 
@@ -65,6 +85,8 @@ impl Table {
         let (mut out, optional) = (Packed::default(), |number: Option<u32>| number.map_or(0, |it| it + 1));
         let counts = [self.nodes.len(), self.edges.len(), self.gaps.len()].map(|count| count as u32);
         out.numbers.extend([VERSION, optional(self.focus)].iter().chain(&counts));
+        let frozen_at = self.frozen_at.map_or(0, Time::micros);
+        out.numbers.extend([self.filtered, (frozen_at >> 32) as u32, frozen_at as u32]);
         for gap in &self.gaps {
             out.word(&gap.text);
             out.numbers.extend([gap.is_passing, gap.is_outage].map(u32::from));
@@ -110,6 +132,15 @@ impl Table {
             out.numbers.extend([(from - before.0) * 2 + u32::from(kind == EdgeKind::Trigger), onward]);
             before = (from, to);
         }
+        out.numbers.push(self.bridges.len() as u32);
+        out.numbers.extend(self.bridges.iter().flat_map(|&(edge, through)| [edge, through]));
+        let barred = (0..).zip(&self.nodes).filter(|(_, it)| [it.restricted, it.filtered] != [Sides::default(); 2]);
+        out.numbers.push(barred.clone().count() as u32);
+        for (at, node) in barred {
+            out.numbers.push(at);
+            out.numbers
+                .extend(Direction::BOTH.into_iter().flat_map(|side| [node.restricted[side], node.filtered[side]]));
+        }
         out
     }
 
@@ -118,7 +149,9 @@ impl Table {
         let mut input = Reader { text, numbers: numbers.iter() };
         input.number().filter(|&version| version == VERSION)?;
         let (focus, [assets, edges, gaps]) = (input.optional()?, [input.number()?, input.number()?, input.number()?]);
-        let mut table = Self { focus, ..Self::default() };
+        let (filtered, frozen_at) = (input.number()?, i64::from(input.number()?) << 32 | i64::from(input.number()?));
+        let frozen_at = (frozen_at != 0).then(|| Time::from_micros(frozen_at));
+        let mut table = Self { focus, filtered, frozen_at, ..Self::default() };
         for _ in 0..gaps {
             table.gaps.push(Notice {
                 text: input.word()?.into(),
@@ -140,7 +173,7 @@ impl Table {
             id.truncate(Some(input.number()? as usize).filter(|&shared| id.is_char_boundary(shared))?);
             id.push_str(input.word()?);
             let asset = Asset { id: id.as_str().into(), ..described[class as usize].clone() };
-            table.nodes.push(Node { asset, hops: None, hidden: None });
+            table.nodes.push(Node::new(asset, None, None));
         }
         for Node { asset, .. } in &mut table.nodes {
             asset.name = match input.optional()? {
@@ -159,11 +192,39 @@ impl Table {
             let kind = if step % 2 == 1 { EdgeKind::Trigger } else { EdgeKind::Flow };
             table.edges.push((from.max(to) < assets).then_some((from, to, kind))?);
         }
+        for _ in 0..input.number()? {
+            let (edge, through) = (input.number()?, input.number()?);
+            table.edges.get_mut(edge as usize)?.2 = EdgeKind::Bridge;
+            table.bridges.push((edge, through));
+        }
+        for _ in 0..input.number()? {
+            let node = table.nodes.get_mut(input.number()? as usize)?;
+            for side in Direction::BOTH {
+                (node.restricted[side], node.filtered[side]) = (input.number()?, input.number()?);
+            }
+        }
         Some(table).filter(|_| focus.is_none_or(|focus| focus < assets))
     }
 }
 
 impl Packed {
+    #[must_use]
+    pub fn pinned(self, pins: Vec<u8>) -> Self {
+        Self { pins, ..self }
+    }
+
+    pub fn into_answer(self) -> Option<Answer> {
+        let Table { focus, nodes, edges, bridges, filtered, frozen_at, .. } = Table::unpack(&self.text, &self.numbers)?;
+        let id = |at: u32| nodes[at as usize].asset.id.clone();
+        let edge = |(from, to, kind)| Edge { from: id(from), to: id(to), kind, via: None, through: 0 };
+        let mut edges: Vec<Edge> = edges.into_iter().map(edge).collect();
+        bridges.into_iter().for_each(|(at, through)| edges[at as usize].through = through);
+        for (at, via) in self.vias {
+            edges.get_mut(at as usize)?.via = Some(via);
+        }
+        Some(Answer { focus: focus.map(id), assets: nodes, edges, gaps: self.gaps, filtered, frozen_at })
+    }
+
     fn word(&mut self, word: &str) {
         self.numbers.push(word.len() as u32);
         self.text.push_str(word);
@@ -215,29 +276,34 @@ mod tests {
     use proptest::{collection, option, prelude::*, sample::select, test_runner::RngSeed};
 
     use super::*;
-    use crate::{Edge, Stage};
+    use crate::Stage;
 
     fn answers() -> impl Strategy<Value = Answer> {
         let word = || "[aé顧😀\"]{0,3}";
         let traits = (select(&Kind::ALL), select(&Status::ALL), option::of(word()), collection::vec(word(), 0..3));
         let counts = (option::of(0..9u32), option::of((0..9u32, 0..9u32)));
         let nodes = collection::btree_map("[aéè顧]{1,4}", (word(), traits, counts), 1..12);
-        (nodes, collection::btree_map((0..12usize, 0..12usize), any::<bool>(), 0..20)).prop_map(|(nodes, edges)| {
+        (nodes, collection::btree_map((0..12usize, 0..12usize), 0..4usize, 0..20)).prop_map(|(nodes, edges)| {
             let nodes = nodes.into_iter().map(|(id, (name, (kind, status, parent, tags), (hops, hidden)))| {
                 let (parent, tags) = (parent.map(Word::from), tags.into_iter().map(Word::from).collect());
                 let asset = Asset { name: name.into(), kind, status, parent, tags, ..Asset::unresolved(id.into()) };
-                Node { asset, hops, hidden: hidden.map(|(upstream, downstream)| Sides { upstream, downstream }) }
+                let hidden = hidden.map(|(upstream, downstream)| Sides { upstream, downstream });
+                let filtered = Sides { upstream: 0, downstream: hops.unwrap_or(0) };
+                Node { asset, hops, hidden, restricted: hidden.unwrap_or_default(), filtered }
             });
             let assets: Vec<Node> = nodes.collect();
             let id = |at: usize| Some(assets.get(at)?.asset.id.clone());
-            let edges = edges.into_iter().filter_map(|((from, to), triggers)| {
-                let kind = if triggers { EdgeKind::Trigger } else { EdgeKind::Flow };
-                Some(Edge { from: id(from)?, to: id(to)?, kind, via: None })
+            let edges = edges.into_iter().filter_map(|((from, to), sort)| {
+                let kind = [EdgeKind::Flow, EdgeKind::Flow, EdgeKind::Trigger, EdgeKind::Bridge][sort];
+                let (via, through) = ((sort == 1).then(|| "job:j".into()), if sort == 3 { 1 + to as u32 } else { 0 });
+                Some(Edge { from: id(from)?, to: id(to)?, kind, via, through })
             });
             Answer {
                 focus: id(3),
                 edges: edges.collect(),
                 gaps: vec![Gap::Capped { stage: Stage::Seeds, limit: 1 }],
+                filtered: 7,
+                frozen_at: id(5).map(|_| Time::from_seconds(1_800_000_000)),
                 assets,
             }
         })
@@ -248,8 +314,9 @@ mod tests {
 
         #[test]
         fn packing_loses_nothing_and_a_cut_one_is_refused(answer in answers(), cut in 1..40usize) {
+            prop_assert_eq!(Packed::from(answer.clone()).into_answer(), Some(answer.clone()));
             let table = Table::from(answer);
-            let Packed { text, numbers } = table.pack();
+            let Packed { text, numbers, .. } = table.pack();
             prop_assert_eq!(Table::unpack(&text, &numbers), Some(table));
             prop_assert_eq!(Table::unpack(&text, &numbers[..numbers.len().saturating_sub(cut)]), None);
         }

@@ -1,12 +1,12 @@
 //! The panel of the selected asset.
 
 use leptos::prelude::*;
-use model::{Details, Direction, Evidence, EvidenceKind, Gap, Neighbour, Status};
+use model::{Asset, Details, Direction, Evidence, EvidenceKind, Gap, Neighbour, Status};
 use scene::{Icon, controls::Command, overflow_side};
 
 use crate::{
-    Ui,
-    parts::{asset_row, counted, icon, icon_button, local_time, sentence, status_mark},
+    Ui, glyphs,
+    parts::{asset_row, counted, glyph, icon, icon_button, local_time, sentence, status_mark},
 };
 
 /// Past this the list would be slow to build, and nobody reads it.
@@ -23,7 +23,10 @@ pub fn view(ui: Ui) -> AnyView {
     let panel = move || {
         view! {
             <aside class="panel details" aria-label="Details">
-                {icon_button(Icon::Close, "Close details", move || ui.send(Command::Select(None)))}
+                {icon_button(Icon::Close, "Close details", move || {
+                    ui.send(Command::Select(None));
+                    ui.focus_canvas();
+                })}
                 {body}
             </aside>
         }
@@ -40,6 +43,11 @@ fn contents(ui: Ui, details: Details) -> AnyView {
         .map(str::to_owned);
     let is_focus = move || ui.shown.read().iter().flat_map(|it| &it.summary.focus).any(|focus| focus.0 == id.as_str());
     let id = asset.id.clone();
+    let end = (id.to_string(), leaf.to_owned());
+    let pick_path = move |_| {
+        ui.focus(".search input");
+        ui.path_from.set(Some(end.clone()));
+    };
     let columns = details.columns.iter().take(COLUMNS_LISTED).map(|column| {
         view! { <li title=column.description.clone()><span>{column.name.clone()}</span><small>{column.data_type.clone()}</small></li> }
     });
@@ -57,16 +65,23 @@ fn contents(ui: Ui, details: Details) -> AnyView {
         }
     });
     view! {
-        <header>
+        <div class="head">
             <span class="tile">{icon(Icon::for_asset(asset))}</span>
             <div><small>{place.to_owned()}</small><h2>{leaf.to_owned()}</h2></div>
-        </header>
-        <div class="scroll">
+        </div>
+        <div class="scroll" tabindex="0" role="group" aria-label="About the asset">
             <div class="chips">
                 {chips.map(|word| view! { <span class="chip">{word}</span> }).collect_view()}
-                <button class="button" disabled=is_focus on:click=move |_| ui.open(Some(id.as_str()), None)>
+            </div>
+            <div class="chips">
+                <button class="button" hidden=is_focus on:click=move |_| {
+                    ui.open(Some(id.as_str()), None);
+                    ui.focus_canvas();
+                }>
                     {icon(Icon::Target)}"Focus"
                 </button>
+                <button class="button" title="Show all paths between this asset and another" on:click=pick_path>{glyph(glyphs::ROUTE)}"Paths to…"</button>
+                {host_link(ui, asset)}
             </div>
             {details.description.clone().filter(|it| !it.is_empty()).map(|text| view! { <p class="description">{text}</p> })}
             {facts(&details)}
@@ -79,6 +94,20 @@ fn contents(ui: Ui, details: Details) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn host_link(ui: Ui, asset: &Asset) -> Option<AnyView> {
+    let Asset { id, name, kind, platform, .. } = asset;
+    let fields = serde_json::json!({"id": id, "name": name, "namespace": id.namespace(), "kind": kind, "platform": platform.as_deref().unwrap_or_default()});
+    let (url, id) = (ui.controls().host_link(&fields.to_string())?, id.to_string());
+    let href = url.clone();
+    let follow = move |event: web_sys::MouseEvent| {
+        let is_plain = !(event.ctrl_key() || event.meta_key() || event.shift_key());
+        if is_plain && !ui.controls().navigate(&id, &url) {
+            event.prevent_default();
+        }
+    };
+    Some(view! { <a class="button" href=href on:click=follow>{glyph(glyphs::OUTWARD)}"Open page"</a> }.into_any())
 }
 
 fn section(title: &'static str, note: String, body: impl IntoView + 'static) -> AnyView {
@@ -136,11 +165,15 @@ fn neighbours(ui: Ui, details: &Details, side: Direction) -> AnyView {
         Direction::Upstream => ("Upstream", "Nothing is known to feed it."),
         Direction::Downstream => ("Downstream", "Nothing is known to read it."),
     };
-    let note = match details.gaps.first() {
+    let restricted = (details.restricted[side] > 0).then(|| {
+        view! { <p class="quiet key">{icon(Icon::Lock)}{counted(details.restricted[side] as usize, "restricted asset")}</p> }
+    });
+    let note = match details.gaps.iter().find(|gap| !matches!(gap, Gap::Restricted { .. })) {
         Some(Gap::Unavailable { .. }) => Some("Not known: lineage is unavailable."),
+        Some(Gap::Capped { .. }) => Some("There may be more than this snapshot holds."),
         Some(_) => Some("Changes are still arriving."),
-        None => counts.is_empty().then_some(none),
+        None => (counts.is_empty() && restricted.is_none()).then_some(none),
     };
     let note = note.map(|note| view! { <p class="quiet">{note}</p> });
-    section(title, by_kind.join(", "), (note, rows.collect_view(), more(unlisted)))
+    section(title, by_kind.join(", "), (note, rows.collect_view(), more(unlisted), restricted))
 }

@@ -22,7 +22,7 @@ fn panel(ui: Ui, hub: String, direction: Direction) -> AnyView {
     // The worker answers in the order asked.
     Effect::new(move || {
         ui.shown.track();
-        let reply = ui.outside.with_value(|outside| outside.0.folded(&to_bytes(&*query.read())));
+        let reply = ui.controls().folded(&to_bytes(&*query.read()));
         leptos::task::spawn_local(async move {
             let bytes = reply.await.map(|bytes| Uint8Array::from(bytes).to_vec()).unwrap_or_default();
             postcard::from_bytes(&bytes).into_iter().for_each(|reply| _ = report.try_set(reply));
@@ -60,10 +60,10 @@ fn panel(ui: Ui, hub: String, direction: Direction) -> AnyView {
     view! {
         <aside class="panel details" aria-label="Folded assets">
             {icon_button(Icon::Close, "Close", move || ui.send(Command::Select(None)))}
-            <header>
+            <div class="head">
                 <span class="tile">{icon(Icon::More)}</span>
                 <div><small>{totals}</small><h2>{move || format!("{direction:?} of {}", report.read().hub)}</h2></div>
-            </header>
+            </div>
             <div class="scroll">
                 <label class="field">
                     {icon(Icon::Search)}
@@ -81,10 +81,10 @@ fn panel(ui: Ui, hub: String, direction: Direction) -> AnyView {
                 <p class="quiet" hidden=move || unfetched().is_none()>{unfetched}</p>
                 <div>{rows}<p class="quiet">{rest}</p></div>
             </div>
-            <footer>
+            <div class="foot">
                 <small>"Pick one to give it a card"</small>
                 <button class="button" on:click=show_more>{move || format!("Show {} more", report.read().folded.min(PAGE as u32))}</button>
-            </footer>
+            </div>
         </aside>
     }
     .into_any()

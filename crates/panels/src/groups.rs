@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use scene::{ALL_GROUPS, Action, Grouping, Icon, controls::Command};
 
-use crate::{Ui, parts::icon};
+use crate::{Ui, menu::Menu};
 
 pub fn view(ui: Ui) -> AnyView {
     let chosen =
@@ -38,20 +38,16 @@ pub fn view(ui: Ui) -> AnyView {
     let counts =
         move || ui.shown.read().as_ref().map_or((0, 0), |it| (it.summary.open_groups, it.summary.closed_groups));
     let all = move |action: fn(String) -> Action| move |_| ui.send(Command::Act(action(ALL_GROUPS.to_owned())));
-    view! {
-        <div class="menu">
-            <button class="menu-button" class:on=move || !chosen.read().is_empty() popovertarget="groups" title="Group the assets">
-                {icon(Icon::Folder)}<span>{summary}</span>
-            </button>
-            <div id="groups" class="panel menu-body" popover="auto" role="group" aria-label="Group by">
-                {Grouping::ALL.map(choice)}
-                <p class="quiet" hidden=move || chosen.read().is_empty() || counts() != (0, 0)>{move || format!("No asset here has any {}.", names(" or "))}</p>
-                <div class="buttons">
-                    <button class="button" disabled=move || counts().1 == 0 on:click=all(Action::Open)>"Open all"</button>
-                    <button class="button" disabled=move || counts().0 == 0 on:click=all(Action::Close)>"Close all"</button>
-                </div>
+    let (label, is_on) = (Signal::derive(summary), Signal::derive(move || !chosen.read().is_empty()));
+    Menu { id: "groups", path: Icon::Folder.path(), title: "Group the assets", label, is_on }.view(move || {
+        view! {
+            {Grouping::ALL.map(choice)}
+            <p class="quiet" hidden=move || chosen.read().is_empty() || counts() != (0, 0)>{move || format!("No asset here has any {}.", names(" or "))}</p>
+            <div class="buttons">
+                <button class="button" disabled=move || counts().1 == 0 on:click=all(Action::Open)>"Open all"</button>
+                <button class="button" disabled=move || counts().0 == 0 on:click=all(Action::Close)>"Close all"</button>
             </div>
-        </div>
-    }
-    .into_any()
+        }
+        .into_any()
+    })
 }

@@ -6,41 +6,37 @@
 
 mod client;
 mod details;
+mod filters;
 mod fold;
+mod glyphs;
 mod groups;
+mod list;
+mod menu;
 mod message;
 mod parts;
+mod paths;
+mod saved;
 mod search;
+mod share;
+mod shortcuts;
+mod sign_in;
 mod start;
 mod status;
 mod toolbar;
 
 use std::any::Any;
 
-use gloo_events::{EventListener, EventListenerOptions};
-use js_sys::{Promise, Uint8Array};
+use client::{Client, Controls};
+use js_sys::Uint8Array;
 use leptos::prelude::*;
 use scene::{
-    Action, ViewState,
+    ViewState,
     controls::{Command, Failure, Report, Shown},
 };
 use send_wrapper::SendWrapper;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
-use web_sys::{AbortController, HtmlElement, KeyboardEvent};
-
-#[wasm_bindgen]
-extern "C" {
-    /// `Controls` in `www/loader.js`. Bytes are postcard.
-    #[derive(Clone)]
-    pub type Controls;
-
-    #[wasm_bindgen(method)]
-    fn command(this: &Controls, command: &Uint8Array);
-
-    #[wasm_bindgen(method)]
-    fn folded(this: &Controls, query: &Uint8Array) -> Promise;
-}
+use web_sys::{AbortController, HtmlElement};
 
 #[wasm_bindgen]
 pub struct Panels {
@@ -57,6 +53,8 @@ struct Ui {
     state: Memo<ViewState>,
     shown: Memo<Option<Shown>>,
     selected: Memo<Option<String>>,
+    /// The id and label of the asset that a path is being picked from.
+    path_from: RwSignal<Option<(String, String)>>,
     outside: StoredValue<(Controls, HtmlElement), LocalStorage>,
     may_take_focus: bool,
 }
@@ -67,7 +65,7 @@ impl Panels {
     pub fn new(host: HtmlElement, frame: HtmlElement, controls: Controls, report: &[u8]) -> Self {
         console_error_panic_hook::set_once();
         let shared = ArcRwSignal::new(postcard::from_bytes::<Report>(report).unwrap_or_default());
-        let (keys, report) = (shortcuts(&frame, controls.clone()), shared.clone());
+        let (keys, report) = (shortcuts::listen(&frame, controls.clone()), shared.clone());
         let panels = mount_to(frame.clone(), move || {
             let report = RwSignal::from(report);
             let ui = Ui {
@@ -75,13 +73,21 @@ impl Panels {
                 state: Memo::new(move |_| report.read().state.clone()),
                 shown: Memo::new(move |_| report.read().shown.clone()),
                 selected: Memo::new(move |_| report.with(|it| it.selected.clone().filter(|_| it.shown.is_some()))),
+                path_from: RwSignal::new(None),
                 outside: StoredValue::new_local((controls, frame)),
                 may_take_focus: host.has_attribute("autofocus"),
             };
             let is_start = Memo::new(move |_| report.with(|it| it.state.is_start() && it.failure.is_none()));
-            let explorer =
-                move || (toolbar::view(ui), status::view(ui), details::view(ui), fold::view(ui), message::view(ui));
-            move || if is_start.get() { start::view(ui).into_any() } else { explorer().into_any() }
+            let explorer = move || {
+                let panels = (details::view(ui), fold::view(ui), message::view(ui));
+                (toolbar::view(ui), list::view(ui), panels, status::view(ui))
+            };
+            let spoken = Memo::new(move |_| report.read().spoken.clone());
+            view! {
+                {move || if is_start.get() { start::view(ui).into_any() } else { explorer().into_any() }}
+                <p id="keys" hidden>{shortcuts::HELP}</p>
+                <p class="unseen" aria-live="polite">{spoken}</p>
+            }
         });
         Self { report: shared, _mounted: Box::new((keys, panels)) }
     }
@@ -95,38 +101,21 @@ impl Panels {
     }
 }
 
-fn shortcuts(frame: &HtmlElement, controls: Controls) -> EventListener {
-    let within = frame.clone();
-    EventListener::new_with_options(frame, "keydown", EventListenerOptions::enable_prevent_default(), move |event| {
-        let key: &KeyboardEvent = event.unchecked_ref();
-        let is_typing = event
-            .target()
-            .and_then(|it| it.dyn_into::<web_sys::HtmlInputElement>().ok())
-            .is_some_and(|it| it.type_() == "search");
-        match key.key().as_str() {
-            _ if key.ctrl_key() || key.meta_key() => {}
-            "t" if !is_typing && !key.alt_key() => controls.command(&to_bytes(&Command::Act(Action::Tidy))),
-            "Escape" if !is_typing => controls.command(&to_bytes(&Command::Select(None))),
-            "/" if !is_typing => {
-                event.prevent_default();
-                focus(&within, ".search input");
-            }
-            _ => {}
-        }
-    })
-}
-
-fn focus(within: &HtmlElement, selector: &str) {
-    within.query_selector(selector).iter().flatten().for_each(|it| _ = it.unchecked_ref::<HtmlElement>().focus());
-}
-
 fn to_bytes(value: &impl serde::Serialize) -> Uint8Array {
     Uint8Array::from(&*postcard::to_allocvec(value).unwrap_or_default())
 }
 
 impl Ui {
     fn send(self, command: Command) {
-        self.outside.with_value(|outside| outside.0.command(&to_bytes(&command)));
+        self.controls().command(&to_bytes(&command));
+    }
+
+    fn controls(self) -> Controls {
+        self.outside.with_value(|outside| outside.0.clone())
+    }
+
+    fn client(self) -> Client {
+        Client { controls: self.controls(), source: self.report.read_untracked().source.clone() }
     }
 
     fn open(self, focus: Option<&str>, select: Option<&str>) {
@@ -134,30 +123,41 @@ impl Ui {
     }
 
     fn focus_canvas(self) {
-        self.outside.with_value(|outside| focus(&outside.1, ".stage"));
+        self.focus(".stage");
+    }
+
+    fn focus(self, selector: &str) {
+        shortcuts::focus(&self.outside.with_value(|outside| outside.1.clone()), selector);
     }
 
     /// The reply to a request that follows the view's moment and `parameter`, and is not made while that is `None`.
-    /// A reply stays until the next arrives, so that a list does not blink.
     fn fetch<T: DeserializeOwned + Send + Sync + 'static>(
         self,
         route: &'static str,
         parameter: impl Fn() -> Option<(&'static str, String)> + Send + Sync + 'static,
     ) -> RwSignal<Option<Result<T, Failure>>> {
-        let reply = RwSignal::new(None);
-        let request = Memo::new(move |_| {
+        self.fetch_query(route, move || {
             let (name, value) = parameter()?;
-            let query = self.state.with(|state| state.moment().append_pair(name, &value).finish());
-            self.report.with(|report| Some((report.source.clone(), query, report.reloads)))
-        });
+            Some(self.state.with(|state| state.moment().append_pair(name, &value).finish()))
+        })
+    }
+
+    /// A reply stays until the next arrives, so that a list does not blink.
+    fn fetch_query<T: DeserializeOwned + Send + Sync + 'static>(
+        self,
+        route: &'static str,
+        query: impl Fn() -> Option<String> + Send + Sync + 'static,
+    ) -> RwSignal<Option<Result<T, Failure>>> {
+        let reply = RwSignal::new(None);
+        let request = Memo::new(move |_| Some((query()?, self.report.read().reloads)));
         Effect::new(move || {
-            let Some((source, query, _)) = request.get() else { return reply.set(None) };
+            let Some((query, _)) = request.get() else { return reply.set(None) };
             // Each letter typed would otherwise leave a search running in the store.
             let controller = SendWrapper::new(AbortController::new().expect("it takes no arguments"));
-            let signal = controller.signal();
+            let (signal, client) = (controller.signal(), self.client());
             on_cleanup(move || controller.abort());
             leptos::task::spawn_local(async move {
-                let result = client::get(&source, route, &query, Some(&signal)).await;
+                let result = client.get(route, &query, Some(signal.clone())).await;
                 if !signal.aborted() {
                     reply.set(Some(result));
                 }

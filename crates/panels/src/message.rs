@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use model::Problem;
-use scene::controls::{Command, Failure};
+use scene::controls::{Command, Failure, Shown};
 
 use crate::{
     Ui,
-    parts::{asset_row, sentence},
+    parts::{asset_row, pointer, sentence},
+    paths, sign_in,
 };
 
 pub fn view(ui: Ui) -> AnyView {
@@ -24,14 +25,22 @@ pub fn view(ui: Ui) -> AnyView {
             (_, Some(failure), Some(_)) => {
                 view! { <p class="panel gap toast" role="alert">{sentence(&failure.error)}</p> }.into_any()
             }
+            (_, Some(failure), None) if failure.sign_in.is_some() => dialog(ui, "Sign in", failure),
             (_, Some(failure), None) if failure.candidates.is_empty() => {
                 dialog(ui, "This lineage cannot be shown", failure)
             }
             (_, Some(failure), None) => dialog(ui, "Which asset did you mean?", failure),
-            (_, None, Some(0)) => match ui.shown.get().and_then(|mut shown| shown.summary.gaps.pop()) {
-                Some(gap) => dialog(ui, "This lineage cannot be shown", problem(gap)),
-                None => dialog(ui, "Nothing to show", problem("no asset matches this selector")),
-            },
+            (_, None, Some(0)) => {
+                let Shown { state, mut summary, .. } = ui.shown.get()?;
+                match (summary.gaps.pop(), state.select.as_deref().and_then(paths::ends)) {
+                    (Some(gap), _) => dialog(ui, "This lineage cannot be shown", problem(gap)),
+                    _ if summary.filtered > 0 => dialog(ui, "Nothing to show", problem("the filters hide every asset")),
+                    (_, Some([one, other])) => {
+                        dialog(ui, "No path", problem(format!("neither of {one} and {other} feeds the other")))
+                    }
+                    _ => dialog(ui, "Nothing to show", problem("no asset matches this selector")),
+                }
+            }
             _ => return None,
         })
     };
@@ -42,7 +51,7 @@ pub fn view(ui: Ui) -> AnyView {
     .into_any()
 }
 
-fn problem(failure: impl Into<Failure>) -> Problem {
+pub fn problem(failure: impl Into<Failure>) -> Problem {
     let Failure { error, reply } = failure.into();
     Problem { error, ..serde_json::from_str(&reply).unwrap_or_default() }
 }
@@ -52,18 +61,23 @@ fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
         let what = asset.role.as_deref().unwrap_or(asset.kind.as_str()).to_owned();
         asset_row(asset, Some(what), move |id| ui.open(Some(id), None))
     });
+    let (state, way_in) = (ui.state.get_untracked(), sign_in::view(ui, &problem));
+    let clear = move |_| ui.send(Command::Filter(Vec::new(), Vec::new()));
     view! {
         <div class="message">
             <div class="panel dialog" role="alert">
                 <h2>{title}</h2>
                 <p>{sentence(&problem.error)}</p>
+                {state.select.as_deref().and_then(|selector| pointer(selector, problem.character))}
                 <div class="candidates">{candidates.collect_view()}</div>
-                <div class="buttons">
+                <div class="buttons" hidden=way_in.is_some()>
+                    <button class="button" hidden=!state.is_filtered() on:click=clear>"Clear the filters"</button>
                     <button class="button" on:click=move |_| ui.open(None, None)>"Start screen"</button>
                     {problem.candidates.is_empty().then(|| view! {
                         <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button>
                     })}
                 </div>
+                {way_in}
             </div>
         </div>
     }

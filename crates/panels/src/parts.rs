@@ -5,7 +5,11 @@ use model::{Asset, Status, Time};
 use scene::{Icon, label};
 
 pub fn icon(icon: Icon) -> AnyView {
-    view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=icon.path() /></svg> }.into_any()
+    glyph(icon.path())
+}
+
+pub fn glyph(path: &'static str) -> AnyView {
+    view! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=path /></svg> }.into_any()
 }
 
 pub fn icon_button(symbol: Icon, name: &str, press: impl Fn() + 'static) -> AnyView {
@@ -20,16 +24,32 @@ pub fn status_mark(status: Status) -> AnyView {
 
 /// A card as a line of a list.
 pub fn asset_row(asset: &Asset, note: Option<String>, press: impl Fn(&str) + 'static) -> AnyView {
-    let (id, (place, leaf)) = (asset.id.clone(), asset.place_and_leaf());
+    let id = asset.id.clone();
+    view! { <button class="row" title=id.to_string() on:click=move |_| press(id.as_str())>{asset_summary(asset, note)}</button> }.into_any()
+}
+
+pub fn asset_summary(asset: &Asset, note: Option<String>) -> AnyView {
+    let (place, leaf) = asset.place_and_leaf();
     view! {
-        <button class="row" title=id.to_string() on:click=move |_| press(id.as_str())>
-            <span class="tile">{icon(Icon::for_asset(asset))}</span>
-            <span class="names"><small>{place.to_owned()}</small><b>{leaf.to_owned()}</b></span>
-            {note.map(|note| view! { <small class="note">{note}</small> })}
-            {(asset.status != Status::Unknown).then(|| status_mark(asset.status))}
-        </button>
+        <span class="tile">{icon(Icon::for_asset(asset))}</span>
+        <span class="names"><small>{place.to_owned()}</small><b>{leaf.to_owned()}</b></span>
+        {note.map(|note| view! { <small class="note">{note}</small> })}
+        {(asset.status != Status::Unknown).then(|| status_mark(asset.status))}
     }
     .into_any()
+}
+
+/// A selector, with the term that starts at a character marked.
+pub fn pointer(selector: &str, character: Option<usize>) -> Option<AnyView> {
+    let start = selector.char_indices().nth(character?.saturating_sub(1)).map_or(selector.len(), |it| it.0);
+    let (before, rest) = selector.split_at(start);
+    let (term, after) =
+        rest.split_at(rest.char_indices().skip(1).find(|it| matches!(it.1, ' ' | ',')).map_or(rest.len(), |it| it.0));
+    let term = if term.is_empty() { " " } else { term };
+    Some(
+        view! { <code class="pointer">{before.to_owned()}<mark>{term.to_owned()}</mark>{after.to_owned()}</code> }
+            .into_any(),
+    )
 }
 
 pub fn counted(number: usize, noun: &str) -> String {

@@ -1,121 +1,211 @@
-//! The box that finds an asset, or takes a selector.
+//! The box that finds an asset, completes a selector, or picks the far end of a path.
 
 use leptos::{ev::KeyboardEvent, html::Input, prelude::*};
-use model::Matches;
+use model::{Asset, Completions, Matches, Problem};
 use scene::Icon;
 
 use crate::{
-    Ui, client,
-    parts::{asset_row, counted, icon, sentence},
+    Ui, glyphs,
+    parts::{asset_summary, counted, glyph, icon, pointer, sentence},
+    paths,
 };
 
+#[derive(Clone, PartialEq)]
+enum Choice {
+    Asset(Asset),
+    Selector(String),
+    /// Puts a selector in the box: its text, the word that it adds, and the asset that the word names.
+    Completion(String, String, Option<Asset>),
+}
+
+#[derive(Clone, Copy)]
+struct Search {
+    ui: Ui,
+    text: RwSignal<String>,
+    active: RwSignal<usize>,
+}
+
 pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
-    let (text, active, input) = (RwSignal::new(String::new()), RwSignal::new(0), NodeRef::<Input>::new());
-    let typed = move || Some(text.read().trim().to_owned()).filter(|text| !text.is_empty());
-    let reply = ui.fetch::<Matches>("search", move || typed().map(|text| ("q", text)));
-    let selector = move || typed().filter(|text| text.contains(['+', ':', '*', '@', ',']));
-    let found = move || {
-        reply.read().iter().flatten().flat_map(|it| it.assets.iter().map(|asset| asset.id.clone())).collect::<Vec<_>>()
-    };
+    let search @ Search { text, active, .. } =
+        Search { ui, text: RwSignal::new(String::new()), active: RwSignal::new(0) };
+    let matches = ui.fetch::<Matches>("search", move || search.words().map(|words| ("q", words)));
+    let completions = ui.fetch::<Completions>("complete", move || search.selector().map(|_| ("q", text.get())));
+    let choices = Memo::new(move |_| {
+        let (matches, completions) = (matches.get().and_then(Result::ok), completions.get().and_then(Result::ok));
+        search.choices(matches.unwrap_or_default(), completions.unwrap_or_default())
+    });
+    let input = NodeRef::<Input>::new();
     // An embedded viewer must not take the keyboard from its host.
     Effect::new(move |_| input.get().filter(|_| takes_focus && ui.may_take_focus).map(|input| input.focus()));
 
-    let open = move |focus: Option<&str>, select: Option<&str>| {
-        text.set(String::new());
-        ui.open(focus, select);
-        ui.focus_canvas();
-    };
-    // Enter may be pressed before the matches for the last letter have arrived.
-    let open_best = move |words: String| {
-        let query = ui.state.with_untracked(|state| state.moment().append_pair("q", &words).finish());
-        let source = ui.report.with_untracked(|report| report.source.clone());
-        leptos::task::spawn_local(async move {
-            let best = client::get::<Matches>(&source, "search", &query, None)
-                .await
-                .ok()
-                .and_then(|it| it.assets.into_iter().next());
-            if text.try_get_untracked().is_some() {
-                match best {
-                    Some(asset) => open(Some(asset.id.as_str()), None),
-                    None if words.contains(' ') => open(None, Some(&words)),
-                    None => open(Some(&words), None),
-                }
-            }
-        });
-    };
     let on_key = move |event: KeyboardEvent| {
-        let (first, found, at) = (usize::from(selector().is_some()), found(), active.get());
-        let rows = (first + found.len()).max(1);
-        match (event.key().as_str(), typed()) {
+        let (choices, at) = (choices.get(), active.get());
+        let completion = choices.iter().skip(at).find(|it| matches!(it, Choice::Completion(..)));
+        match (event.key().as_str(), search.words()) {
             _ if event.is_composing() => return,
-            ("ArrowDown", _) => active.set((at + 1) % rows),
-            ("ArrowUp", _) => active.set((at + rows - 1) % rows),
-            ("Escape", _) => text.set(String::new()),
-            ("Enter", Some(words)) if at < first => open(None, Some(&words)),
-            ("Enter", Some(words)) if at == 0 => open_best(words),
-            ("Enter", Some(_)) => found.get(at - first).iter().for_each(|id| open(Some(id.as_str()), None)),
+            ("ArrowDown", _) => active.set((at + 1) % choices.len().max(1)),
+            ("ArrowUp", _) => active.set(at.checked_sub(1).unwrap_or(choices.len().max(1) - 1)),
+            ("Escape", Some(_)) => text.set(String::new()),
+            ("Escape", None) => ui.focus_canvas(),
+            ("Tab", Some(_)) if !event.shift_key() && completion.is_some() => {
+                completion.into_iter().for_each(|it| search.choose(it))
+            }
+            ("Enter", Some(words)) if at == 0 && search.selector().is_none() => search.choose_best(words),
+            ("Enter", _) => choices.get(at).into_iter().for_each(|it| search.choose(it)),
             _ => return,
         }
         event.prevent_default();
     };
-
-    let results = move || {
-        let mut rows = Vec::from_iter(selector().map(|selector| {
-            let shown = selector.clone();
-            view! {
-                <button class="row" on:click=move |_| open(None, Some(&selector))>
-                    <span class="tile">{icon(Icon::Logo)}</span>
-                    <span class="names"><small>"Use as a selector"</small><b>{shown}</b></span>
-                </button>
-            }
-            .into_any()
-        }));
-        let footer = match reply.read().as_ref()? {
-            Ok(matches) => {
-                rows.extend(matches.assets.iter().map(|asset| asset_row(asset, None, move |id| open(Some(id), None))));
-                match matches.total - matches.assets.len() {
-                    _ if rows.is_empty() => Some("No asset has that in its name.".to_owned()),
-                    0 => None,
-                    more => Some(format!("{}: type more to narrow them down.", counted(more, "more asset"))),
-                }
-            }
-            Err(problem) => Some(sentence(&problem.error)),
-        };
-        let row = |(at, row)| {
-            let item = NodeRef::<leptos::html::Li>::new();
-            Effect::new(move |_| item.get().filter(|_| active.get() == at).map(|item| reveal(&item)));
-            view! { <li node_ref=item class:active=move || active.get() == at>{row}</li> }
-        };
-        // Safari gives a button no focus, so a press would otherwise close the list before the click.
-        Some(view! {
-            <ul class="results panel" on:mousedown=|event| event.prevent_default()>
-                {rows.into_iter().enumerate().map(row).collect_view()}
-                {footer.map(|footer| view! { <li class="footer">{footer}</li> })}
-            </ul>
-        })
+    let footer = move || {
+        let problem = completions.get().and_then(|it| it.ok()?.problem).filter(|_| search.selector().is_some());
+        footer(&text.read(), problem, matches.get()?.map_err(|failure| failure.error), &choices.read())
     };
-
+    let prompt =
+        move || ui.path_from.get().map_or("Find an asset".to_owned(), |from| format!("Paths from {} to…", from.1));
     view! {
-        <div class="search" role="search">
-            {icon(Icon::Search)}
+        <div class="search" class:picking=move || ui.path_from.read().is_some() role="search">
+            {move || if ui.path_from.read().is_some() { glyph(glyphs::ROUTE) } else { icon(Icon::Search) }}
             <input
                 node_ref=input
                 type="search"
-                aria-label="Find an asset"
-                placeholder="Find an asset"
+                aria-label=prompt
+                aria-autocomplete="list"
+                aria-controls="choices"
+                aria-activedescendant=move || (active.get() < choices.read().len()).then(|| format!("choice-{}", active.get()))
+                placeholder=prompt
                 spellcheck="false"
                 autocomplete="off"
                 prop:value=text
-                on:input:target=move |event| {
-                    text.set(event.target().value());
-                    active.set(0);
-                }
+                on:input:target=move |event| search.type_in(event.target().value())
                 on:keydown=on_key
+                on:blur=move |_| _ = ui.path_from.try_set(None)
             />
-            {results}
+            // A press on the list must leave the keyboard in the box.
+            <div class="results panel" hidden=move || choices.read().is_empty() && footer().is_none() on:mousedown=|event| event.prevent_default()>
+                <div id="choices" role="listbox" tabindex="-1" aria-label="Matches" hidden=move || choices.read().is_empty()>
+                    {move || choices.get().into_iter().enumerate().map(|(at, choice)| search.option(at, choice)).collect_view()}
+                </div>
+                <div role="status">{footer}</div>
+            </div>
         </div>
     }
     .into_any()
+}
+
+fn footer(
+    text: &str,
+    problem: Option<Problem>,
+    matches: Result<Matches, String>,
+    choices: &[Choice],
+) -> Option<AnyView> {
+    let is_completing = choices.iter().any(|choice| matches!(choice, Choice::Completion(..)));
+    // The term being typed is not wrong yet while there are ways to finish it.
+    let is_earlier =
+        |problem: &Problem| text.chars().skip(problem.character.unwrap_or(0)).any(|it| it == ' ' || it == ',');
+    let words = match (problem.filter(|problem| !is_completing || is_earlier(problem)), matches) {
+        (Some(problem), _) => (pointer(text, problem.character), sentence(&problem.error)).into_any(),
+        _ if is_completing => "Tab completes, and Enter shows the selection.".into_any(),
+        (_, Err(error)) => sentence(&error).into_any(),
+        _ if choices.is_empty() => "No asset has that, or anything like it, in its name.".into_any(),
+        (_, Ok(Matches { total, assets })) if total > assets.len() => {
+            format!("{}: type more to narrow them down.", counted(total - assets.len(), "more asset")).into_any()
+        }
+        _ => return None,
+    };
+    Some(view! { <p class="footer">{words}</p> }.into_any())
+}
+
+impl Search {
+    fn words(self) -> Option<String> {
+        Some(self.text.read().trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// An id has colons too, and then a slash.
+    fn selector(self) -> Option<String> {
+        let has_method =
+            |text: &str| text.split_once(':').is_some_and(|(word, rest)| word != "job" && !rest.starts_with('/'));
+        self.words().filter(|text| {
+            self.ui.path_from.read().is_none() && (text.contains(['+', '*', '@', ',']) || has_method(text))
+        })
+    }
+
+    fn type_in(self, text: String) {
+        self.text.set(text);
+        self.active.set(0);
+    }
+
+    fn choices(self, matches: Matches, completions: Completions) -> Vec<Choice> {
+        if self.words().is_none() {
+            let current = self.ui.state.get().select.filter(|it| it != "*" && self.ui.path_from.read().is_none());
+            return Vec::from_iter(current.map(|it| Choice::Completion(it.clone(), it, None)));
+        }
+        let mut choices = Vec::from_iter(self.selector().map(Choice::Selector));
+        let options = completions.options.into_iter().filter(|_| self.selector().is_some());
+        choices.extend(options.map(|it| Choice::Completion(it.selector, it.word, it.asset)));
+        if choices.is_empty() || choices.len() == 1 && completions.problem.is_some() {
+            choices.extend(matches.assets.into_iter().map(Choice::Asset));
+        }
+        choices
+    }
+
+    fn choose(self, choice: &Choice) {
+        match choice {
+            Choice::Asset(asset) => self.open_asset(asset.id.as_str()),
+            Choice::Selector(selector) => self.open(None, Some(selector)),
+            Choice::Completion(selector, ..) => self.type_in(selector.clone()),
+        }
+    }
+
+    /// Enter may be pressed before the matches for the last letter have arrived.
+    fn choose_best(self, words: String) {
+        let query = self.ui.state.with_untracked(|state| state.moment().append_pair("q", &words).finish());
+        let client = self.ui.client();
+        leptos::task::spawn_local(async move {
+            let best =
+                client.get::<Matches>("search", &query, None).await.ok().and_then(|it| it.assets.into_iter().next());
+            match best {
+                _ if self.text.is_disposed() => {}
+                Some(asset) => self.open_asset(asset.id.as_str()),
+                None if words.contains(' ') => self.open(None, Some(&words)),
+                None => self.open_asset(&words),
+            }
+        });
+    }
+
+    fn open_asset(self, id: &str) {
+        match self.ui.path_from.get_untracked() {
+            Some((from, _)) => self.open(None, Some(&paths::selector(&from, id))),
+            None => self.open(Some(id), None),
+        }
+    }
+
+    fn open(self, focus: Option<&str>, select: Option<&str>) {
+        self.type_in(String::new());
+        self.ui.open(focus, select);
+        self.ui.focus_canvas();
+    }
+
+    fn option(self, at: usize, choice: Choice) -> AnyView {
+        let plain = |mark: Icon, note: &'static str, text: &str| {
+            view! { <span class="tile">{icon(mark)}</span><span class="names"><small>{note}</small><b>{text.to_owned()}</b></span> }.into_any()
+        };
+        let content = match &choice {
+            Choice::Asset(asset) | Choice::Completion(_, _, Some(asset)) => asset_summary(asset, None),
+            Choice::Selector(selector) => plain(Icon::Logo, "Use as a selector", selector),
+            Choice::Completion(selector, word, _) if selector == word && self.text.read_untracked().is_empty() => {
+                plain(Icon::Logo, "Edit the selector", word)
+            }
+            Choice::Completion(_, word, _) => plain(Icon::Tag, "", word),
+        };
+        let (item, is_active) = (NodeRef::<leptos::html::Div>::new(), move || self.active.get() == at);
+        Effect::new(move |_| item.get().filter(|_| is_active()).map(|item| reveal(&item)));
+        view! {
+            <div node_ref=item id=format!("choice-{at}") class="row" role="option" aria-selected=move || is_active().to_string() on:click=move |_| self.choose(&choice)>
+                {content}
+            </div>
+        }
+        .into_any()
+    }
 }
 
 /// Scrolls the list alone, where `scrollIntoView` would move the host page too.

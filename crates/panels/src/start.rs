@@ -1,13 +1,13 @@
 //! The start screen: a search box, and the assets that are most worth opening.
 
 use leptos::prelude::*;
-use model::Overview;
+use model::{Overview, Reader, quoted};
 use scene::{Icon, controls::Command};
 
 use crate::{
-    Ui,
+    Ui, message,
     parts::{asset_row, counted, icon, sentence},
-    search,
+    saved, search, sign_in,
 };
 
 pub fn view(ui: Ui) -> impl IntoView {
@@ -15,31 +15,52 @@ pub fn view(ui: Ui) -> impl IntoView {
     let is_due = RwSignal::new(false);
     set_timeout(move || _ = is_due.try_set(true), std::time::Duration::ZERO);
     let overview = ui.fetch::<Overview>("overview", move || is_due.get().then(|| ("q", String::new())));
-    let body = move || match overview.get() {
+    let body = move || {
+        match overview.get() {
         None => view! { <p class="lead" role="status">"Loading…"</p> }.into_any(),
         Some(Err(problem)) => view! {
             <div class="lead" role="alert">
                 <p>{sentence(&problem.error)}</p>
-                <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button>
+                {sign_in::view(ui, &message::problem(problem.clone())).unwrap_or_else(|| {
+                    view! { <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button> }.into_any()
+                })}
             </div>
         }
         .into_any(),
         Some(Ok(overview)) if overview.assets == 0 => view! {
-            <p class="lead">"There is no lineage here yet. Add some with " <code>"watershed import"</code> "."</p>
+            <p class="lead">"There is no lineage to show yet. Add some with "<code>"watershed import"</code>"."</p>
         }
         .into_any(),
         Some(Ok(overview)) => suggestions(ui, &overview),
+    }
     };
     view! {
         <div class="start">
             <div class="start-column">
-                <h1><span class="logo">{icon(Icon::Logo)}</span>"Watershed"</h1>
+                <p class="brand"><span class="logo">{icon(Icon::Logo)}</span>"Watershed"</p>
                 <p class="tagline">"See what feeds an asset, and what depends on it."</p>
                 {search::view(ui, true)}
                 {body}
+                {move || is_due.get().then(|| (saved::view(ui), reader(ui)))}
             </div>
         </div>
     }
+}
+
+fn reader(ui: Ui) -> AnyView {
+    let reader = ui.fetch_query::<Reader>("me", || Some(String::new()));
+    let line = move || {
+        let Reader { name, owners, is_restricted, .. } = reader.get()?.ok()?;
+        let own = owners.iter().map(|owner| format!("owner:{}", quoted(owner))).collect::<Vec<_>>().join(" ");
+        Some(view! {
+            <p class="lead reader">
+                {name.map(|name| format!("Signed in as {name}. "))}
+                {is_restricted.then_some("Some namespaces are restricted for you. ")}
+                <button class="link" hidden=own.is_empty() on:click=move |_| ui.open(None, Some(&own))>"Show what you own"</button>
+            </p>
+        })
+    };
+    line.into_any()
 }
 
 fn suggestions(ui: Ui, overview: &Overview) -> AnyView {

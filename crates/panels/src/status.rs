@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use scene::{
-    Action, Icon,
+    Action, Icon, Lens, Summary,
     controls::{Command, Shown},
     label::count,
 };
@@ -15,20 +15,27 @@ use crate::{
 pub fn view(ui: Ui) -> AnyView {
     let shown = move || ui.shown.get().filter(|shown| shown.summary.assets > 0);
     view! {
-        <footer class="status">
-            {move || shown().map(|shown| contents(ui, shown))}
+        <div class="status">
+            <div class="facts" hidden=move || shown().is_none()>
+                <div class="gaps" role="status">{move || shown().map(|shown| gaps(ui, shown.summary))}</div>
+                <div class="panel summary">
+                    <span class="counts" role="status">{move || shown().map(|shown| counts(&shown.summary))}</span>
+                    {lens(ui)}
+                    {move || shown().map(legend)}
+                </div>
+            </div>
             <div class="panel group zoom">
                 {icon_button(Icon::Minus, "Zoom out", move || ui.send(Command::ZoomOut))}
                 {icon_button(Icon::Plus, "Zoom in", move || ui.send(Command::ZoomIn))}
                 {icon_button(Icon::Fit, "Fit to screen", move || ui.send(Command::Fit))}
                 {icon_button(Icon::Tidy, "Tidy the layout", move || ui.send(Command::Act(Action::Tidy)))}
             </div>
-        </footer>
+        </div>
     }
     .into_any()
 }
 
-fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
+fn counts(summary: &Summary) -> AnyView {
     let assets = match counted(summary.assets as usize, "asset") {
         all if summary.shown < summary.assets => format!("{} of {all}", count(summary.shown)),
         all => all,
@@ -40,9 +47,11 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
     });
     let edges =
         (summary.edges > 0 || !summary.is_passing).then(|| format!(" · {}", counted(summary.edges as usize, "edge")));
-    let cycles = (summary.cycles > 0).then(|| {
-        view! { <span class="key"><span class="mark" data-ink="violet">{icon(Icon::Cycle)}</span>{counted(summary.cycles as usize, "cycle")}</span> }
-    });
+    let filtered = (summary.filtered > 0).then(|| format!(" · {} hidden by filters", count(summary.filtered)));
+    view! { <b>{assets}</b>{folded}{enclosed}{edges}{filtered} }.into_any()
+}
+
+fn gaps(ui: Ui, summary: Summary) -> AnyView {
     let stubs = (summary.stubs > 0)
         .then(|| format!("Only the two ends are drawn of {}", counted(summary.stubs as usize, "very long edge")));
     let unframed = (summary.unframed > 0)
@@ -61,7 +70,34 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
             );
             view! { <p class="panel gap">{icon(Icon::Warning)}<span>{gap}</span>{retry}</p> }
         });
-    let keys = legend.into_iter().rev().map(|entry| {
+    gaps.collect_view().into_any()
+}
+
+fn lens(ui: Ui) -> AnyView {
+    let current = move || ui.shown.read().as_ref().and_then(|shown| shown.summary.lens);
+    let option =
+        move |lens: Lens| view! { <option prop:selected=move || current() == Some(lens)>{lens.as_str()}</option> };
+    view! {
+        <label class="lens">
+            "Colour by"
+            <select on:change:target=move |event| ui.send(Command::Lens(Lens::ALL.get(event.target().selected_index() as usize).copied()))>
+                {Lens::ALL.map(option)}
+            </select>
+        </label>
+    }
+    .into_any()
+}
+
+fn legend(Shown { summary, legend, .. }: Shown) -> AnyView {
+    let cycles = (summary.cycles > 0).then(|| {
+        view! { <span class="key"><span class="mark" data-ink="violet">{icon(Icon::Cycle)}</span>{counted(summary.cycles as usize, "cycle")}</span> }
+    });
+    // The gravest status comes first, and elsewhere what has no colour of its own comes last.
+    let mut legend: Vec<_> = legend.into_iter().rev().collect();
+    legend.sort_by_key(|entry| {
+        entry.icon.is_none().then(|| (["others", "none"].contains(&&*entry.meaning), std::cmp::Reverse(entry.count)))
+    });
+    let keys = legend.into_iter().map(|entry| {
         let class = if entry.icon.is_some() { "mark" } else { "swatch" };
         view! {
             <span class="key">
@@ -70,14 +106,5 @@ fn contents(ui: Ui, Shown { summary, legend, .. }: Shown) -> impl IntoView {
             </span>
         }
     });
-    view! {
-        <div class="facts" role="status">
-            {gaps.collect_view()}
-            <div class="panel summary">
-                <span class="counts"><b>{assets}</b>{folded}{enclosed}{edges}</span>
-                {keys.collect_view()}
-                {cycles}
-            </div>
-        </div>
-    }
+    (keys.collect_view(), cycles).into_any()
 }

@@ -1,13 +1,13 @@
-//! The bar at the top: home, search, the view's subject, its depths, its groups and the fold.
+//! The bar at the top: home, search, the view's subject, its depths and what shapes it, the list, and sharing.
 
 use leptos::prelude::*;
-use model::Direction;
+use model::{Direction, Time};
 use scene::{Icon, controls::Command};
 
 use crate::{
-    Ui, groups,
-    parts::{icon, icon_button},
-    search,
+    Ui, filters, glyphs, groups,
+    parts::{glyph, icon, icon_button, local_time},
+    paths, search, share,
 };
 
 pub fn view(ui: Ui) -> AnyView {
@@ -16,7 +16,10 @@ pub fn view(ui: Ui) -> AnyView {
         let (state, focus) = (ui.state.get(), ui.shown.read().as_ref().and_then(|shown| shown.summary.focus.clone()));
         match (state.select, focus) {
             (Some(selector), _) if selector.trim() == "*" => ("Whole estate".to_owned(), selector),
-            (Some(selector), _) => (selector.clone(), selector),
+            (Some(selector), _) => match paths::ends(&selector) {
+                Some([one, other]) => (format!("{one} ↔ {other}"), selector),
+                None => (selector.clone(), selector),
+            },
             (None, Some((id, label))) => (label, id),
             (None, None) => (state.focus.clone().unwrap_or_default(), state.focus.unwrap_or_default()),
         }
@@ -26,21 +29,30 @@ pub fn view(ui: Ui) -> AnyView {
         let labels = state.context.into_iter().chain(state.at.map(|at| format!("as of {at}")));
         labels.map(|label| view! { <span class="chip">{label}</span> }).collect_view()
     };
+    let frozen_at = Memo::new(move |_| ui.shown.read().as_ref()?.summary.frozen_at);
+    let frozen = move || {
+        let when = local_time(Time::from_micros(frozen_at.get()?));
+        let thaw = view! { <button class="link" hidden=move || ui.state.read().frozen.is_none() on:click=move |_| ui.send(Command::Thaw)>"Show live"</button> };
+        Some(
+            view! { <div class="panel group frozen">{icon(Icon::Snapshot)}<span>"Snapshot of "{when}</span>{thaw}</div> },
+        )
+    };
     view! {
-        <header class="toolbar">
-            <div class="panel group">
+        <div class="toolbar">
+            <div class="panel group finder">
                 <button class="logo" title="Start screen" aria-label="Start screen" on:click=move |_| ui.open(None, None)>
                     {icon(Icon::Logo)}
                 </button>
                 {search::view(ui, false)}
             </div>
-            <div class="panel group">
+            <div class="panel group shaper">
                 <button class="subject" title=move || subject().1 on:click=move |_| ui.send(Command::Recentre)>
                     {icon(Icon::Target)}<b>{move || subject().0}</b>
                 </button>
                 {moment}
                 {move || has_focus.get().then(|| Direction::BOTH.map(|side| depth(ui, side)))}
                 {groups::view(ui)}
+                {filters::view(ui)}
                 <label class="toggle" title="Put a hub's excess neighbours behind one card">
                     <input
                         type="checkbox"
@@ -50,7 +62,14 @@ pub fn view(ui: Ui) -> AnyView {
                     "Fold hubs"
                 </label>
             </div>
-        </header>
+            <div class="panel group outlets">
+                <button class="menu-button list-button" title="Show the assets as a table" aria-pressed=move || ui.report.read().list.to_string() on:click=move |_| ui.send(Command::ToggleList)>
+                    {glyph(glyphs::LIST)}<span>"List"</span>
+                </button>
+                {share::view(ui)}
+            </div>
+            {frozen}
+        </div>
     }
     .into_any()
 }

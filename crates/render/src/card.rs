@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
 use scene::{
-    Card, Icon, Ink, Scene, Segment, Shape,
+    Badge, Card, Icon, Ink, Scene, Segment, Shape,
     label::{FONT_SIZE, count, counted},
+    status_look,
 };
 
 use crate::{
@@ -66,7 +67,8 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
     let (mark_x, mark_size) = if is_pill { (15.5, 13.0) } else { (TILE_CENTRE, 16.0) };
     typesetter.icon(corner, card.mark, vec2(mark_x, middle), mark_size, mark);
     if let Some(status) = card.status {
-        typesetter.icon(corner, status, vec2(size.x - 15.5, middle), 14.0, Style::new(card.tone));
+        let (ink, icon) = status_look(status);
+        typesetter.icon(corner, icon, vec2(size.x - 15.5, middle), 14.0, Style::new(ink));
     }
     if let Some(button) = card.search_button() {
         typesetter.icon(
@@ -111,12 +113,11 @@ pub fn add(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, scene: &Scene
         );
     }
 
-    if card.in_cycle || card.feeds_itself {
-        let (word, size) =
-            if card.feeds_itself { ("self-loop", vec2(66.0, 15.0)) } else { ("cycle", vec2(49.0, 15.0)) };
-        let style = Style::new(Ink::Violet).with(Style::OUTLINE | Style::ROUND | Style::ALARM, true);
-        let corner = plate(vec2((card.width as f32 - size.x) / 2.0 - 12.0, -middle - 1.0), size, style);
-        typesetter.icon(corner, Icon::Cycle, vec2(10.0, 7.5), 10.0, style);
+    for Badge { word, icon, ink, rect } in card.badges() {
+        let (size, style) = (rect.size().as_vec2(), Style::new(ink).with(Style::OUTLINE | Style::ROUND, true));
+        let corner =
+            plate((rect.centre() - card.centre()).as_vec2(), size, style.with(Style::ALARM, ink != Ink::Muted));
+        typesetter.icon(corner, icon, vec2(10.0, 7.5), 10.0, style);
         let line =
             Line { at: vec2(17.5, 10.8), centred: false, size: 9.5, weight: Weight::Medium, room: size.x - 22.0 };
         typesetter.text(corner, word, line, style);
@@ -138,16 +139,16 @@ pub fn handles(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, card: &Ca
     }
 }
 
-/// Says how many edges a line to or from a closed group stands for.
-pub fn edge_count(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, segment: &Segment, sight: &Sight, slot: u32) {
-    let ([a, b, c, d], text) = (segment.curve(), count(segment.count));
-    let (middle, size) = ((a + d + (b + c) * 3.0) / 8.0, vec2(9.0 + 6.0 * text.len() as f32, 15.0));
+/// Says how many edges a line stands for, or how many hidden assets it passes.
+pub fn caption(mesh: &mut Mesh<Instance>, typesetter: &mut Typesetter, segment: &Segment, sight: &Sight, slot: u32) {
+    let Some((text, rect)) = segment.caption() else { return };
+    let (middle, size) = (rect.centre(), rect.size().as_vec2());
     let (anchor, style) =
         (sight.anchor(middle, true).in_slot(slot), Style::new(Ink::Muted).with(Style::OUTLINE | Style::ROUND, true));
     let corner = plate(mesh, anchor, size, style);
     let line = Line { at: size / 2.0 + vec2(0.0, 3.4), centred: true, size: 9.5, weight: Weight::Medium, room: size.x };
     typesetter.text(corner, &text, line, style);
-    let bounds = sight.relative(scene::Rect::around(middle, size.as_dvec2()));
+    let bounds = sight.relative(rect);
     mesh.close_piece(bounds, Shows::Always);
     typesetter.close_piece(bounds, Shows::Always);
 }

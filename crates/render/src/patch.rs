@@ -154,8 +154,8 @@ impl Patch {
         for (&merged, slot) in self.segments.drawn.iter().zip(&mut slots) {
             edge::add(edges, scene, merged, slot, sight);
             let segment = &scene.segments[merged.leader as usize];
-            if segment.count > 1 && segment.tips[1].port != scene::Port::Lane && sight.detail == Detail::Cards {
-                card::edge_count(cards, &mut typesetter, segment, sight, slot);
+            if sight.detail == Detail::Cards {
+                card::caption(cards, &mut typesetter, segment, sight, slot);
             }
         }
         self.bundles

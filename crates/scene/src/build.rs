@@ -1,18 +1,18 @@
 //! Gives an arranged view its words and colours.
 
 use layout::{Diagram, Layout, Path};
-use model::{Asset, Direction, Kind, Sides, Status};
+use model::{Asset, Direction, Kind, Sides, Status, Time};
 
 use crate::{
-    CARD_WIDTH, Card, Icon, Ink, Scene, Shape, Summary,
+    Barrier, CARD_WIDTH, Card, Icon, Ink, Scene, Shape, Summary,
     composer::Arranged,
     frames,
     label::{self, count, counted},
-    lens::{Lens, status_look},
+    lens::{Lens, Palette, status_look},
     outline::Outline,
     overflow_id,
     plan::{NONE, Plan, Subject},
-    view::{Overflow, View},
+    view::{Overflow, Standing, View},
 };
 
 pub fn scene(
@@ -20,14 +20,15 @@ pub fn scene(
     Arranged { plan, routes, cycles }: Arranged,
     diagram: &Diagram,
     layout: &Layout,
+    lens: Option<Lens>,
 ) -> Scene {
     let shown: Vec<u32> = (0..outline.len() as u32).filter(|&at| plan.view.shown[at as usize]).collect();
     let assets: Vec<&Asset> = shown.iter().map(|&at| outline.asset(at)).collect();
-    let lens = Lens::for_assets(&assets);
+    let palette = Palette::new(lens, &assets);
     let mut scene =
-        Scene { legend: lens.legend(&assets), segments: routes.segments, edges: routes.edges, ..Scene::default() };
+        Scene { legend: palette.legend(&assets), segments: routes.segments, edges: routes.edges, ..Scene::default() };
     let drawn_as = frames::add_groups(&mut scene, outline, &plan, diagram, layout);
-    add_cards(&mut scene, outline, &plan, lens, &drawn_as);
+    add_cards(&mut scene, outline, &plan, &palette, &drawn_as);
     for (card, place) in scene.cards.iter_mut().zip(&layout.places) {
         (card.column, card.y) = (place.column, place.y);
         if let Shape::Group(group) = card.shape {
@@ -43,6 +44,10 @@ pub fn scene(
         let (card, hidden) = (&mut scene.cards[plan.block_of[at] as usize], outline.table.nodes[at].hidden);
         card.unshown = Sides::from_fn(|side| card.unshown[side] + unshown[at][side]);
         card.has_unfetched = Sides::from_fn(|side| hidden.is_none_or(|hidden| hidden[side] > 0));
+        let node = &outline.table.nodes[at];
+        for (barrier, counts) in [(Barrier::Filtered, node.filtered), (Barrier::Restricted, node.restricted)] {
+            card.barriers = Sides::from_fn(|side| card.barriers[side].max((counts[side] > 0).then_some(barrier)));
+        }
         card.is_uncertain |= hidden.is_none();
         card.in_cycle |= cycles[at].is_some();
     }
@@ -57,7 +62,10 @@ pub fn scene(
     scene.focus = outline.table.focus.map(|focus| plan.block_of[focus as usize]).filter(|&card| card != NONE);
     scene.summary = Summary {
         focus: focus.map(|it| (it.id.as_str().to_owned(), it.place_and_leaf().1.to_owned())),
-        assets: plan.view.asked_for,
+        lens: Some(palette.lens),
+        assets: plan.view.standings.iter().filter(|&&it| it != Standing::Outside).count() as u32,
+        filtered: outline.table.filtered,
+        frozen_at: outline.table.frozen_at.map(Time::micros),
         shown: shown.len() as u32,
         enclosed: (shown.len() + closed_groups + plan.view.overflows.len() - scene.cards.len()) as u32,
         edges: plan.view.edges.len() as u32,
@@ -77,8 +85,8 @@ pub fn scene(
 }
 
 /// `drawn_as` gives each of the plan's groups its position in the scene.
-fn add_cards(scene: &mut Scene, outline: &Outline, plan: &Plan, lens: Lens, drawn_as: &[u32]) {
-    let has_status = lens == Lens::Status;
+fn add_cards(scene: &mut Scene, outline: &Outline, plan: &Plan, palette: &Palette, drawn_as: &[u32]) {
+    let has_status = palette.has_status;
     let names = plan.subjects.iter().map(|subject| match *subject {
         Subject::Asset(at) => {
             (outline.asset(at).place_and_leaf().1, Shape::of(outline.asset(at).kind).label_room(has_status))
@@ -94,10 +102,10 @@ fn add_cards(scene: &mut Scene, outline: &Outline, plan: &Plan, lens: Lens, draw
                 let card = Card {
                     shape,
                     width: shape.width(&label, has_status),
-                    tone: lens.tone(asset),
-                    is_tinted: lens.tints(asset),
+                    tone: palette.tone(asset),
+                    is_tinted: palette.tints(asset),
                     mark: Icon::for_asset(asset),
-                    status: lens.status_icon(asset),
+                    status: has_status.then_some(asset.status),
                     collapsible: plan.view.opened[at as usize],
                     ..Card::default()
                 };
@@ -108,9 +116,9 @@ fn add_cards(scene: &mut Scene, outline: &Outline, plan: &Plan, lens: Lens, draw
             }
             Subject::Group(at) => {
                 let group = scene.groups[drawn_as[at as usize] as usize].clone();
-                let (tone, icon) = status_look(group.tally.status());
-                let (shape, is_tinted) = (Shape::Group(drawn_as[at as usize]), group.tally.status() >= Status::Skipped);
-                let status = has_status.then_some(icon);
+                let shown = if palette.lens == Lens::Status { group.tally.status() } else { Status::Unknown };
+                let (shape, tone) = (Shape::Group(drawn_as[at as usize]), status_look(shown).0);
+                let (is_tinted, status) = (shown >= Status::Skipped, has_status.then_some(group.tally.status()));
                 let card =
                     Card { shape, width: CARD_WIDTH, tone, is_tinted, mark: group.mark, status, ..Card::default() };
                 scene.push(card, [&group.id, &group.title, &label, &group.note]);

@@ -6,6 +6,8 @@
 use glam::{DVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
+use crate::Scene;
+
 /// From here up cards show in full, and both axes have the same scale.
 pub(crate) const CARD_ZOOM: f64 = 0.66;
 const LEGIBLE_ZOOM: f64 = 0.8;
@@ -84,7 +86,35 @@ pub struct Camera {
     width_rate: f64,
 }
 
+/// A camera as a link holds it. It goes by a card, so that it still shows that card when the data has changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outlook {
+    pub card: String,
+    /// From the card's centre to the middle of the screen.
+    pub x: f64,
+    pub y: f64,
+    pub zoom: f64,
+    /// How fast widths shrink, far out.
+    pub rate: f64,
+}
+
 impl Camera {
+    /// Rounded to what a link can spell briefly, and no screen can tell apart.
+    pub fn outlook(&self, scene: &Scene) -> Option<Outlook> {
+        let card = scene.nearest_card(self.centre)?;
+        let offset = ((self.centre - scene.cards[card as usize].centre()) * 100.0).round() / 100.0;
+        let [zoom, rate] = [self.zoom, self.width_rate].map(|number| (number * 1e7).round() / 1e7);
+        let rate = if zoom < CARD_ZOOM { rate } else { 1.0 };
+        Some(Outlook { card: scene.id(card).to_owned(), x: offset.x + 0.0, y: offset.y + 0.0, zoom, rate })
+    }
+
+    /// Nothing if its card is not there.
+    pub fn with_outlook(&self, outlook: &Outlook, scene: &Scene) -> Option<Self> {
+        let centre = scene.cards[scene.find(&outlook.card)? as usize].centre() + dvec2(outlook.x, outlook.y);
+        let (zoom, width_rate) = (outlook.zoom.clamp(1e-6, MAX_ZOOM), outlook.rate.clamp(0.15, 1.0));
+        (centre.is_finite() && (zoom + width_rate).is_finite()).then_some(Self { centre, zoom, width_rate, ..*self })
+    }
+
     pub fn new(viewport: DVec2) -> Self {
         Self { centre: DVec2::ZERO, zoom: 1.0, viewport, width_rate: 1.0 }
     }

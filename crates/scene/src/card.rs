@@ -20,12 +20,14 @@ pub struct Card {
     pub tone: Ink,
     pub is_tinted: bool,
     pub mark: Icon,
-    pub status: Option<Icon>,
+    /// Nothing in a view without any evidence.
+    pub status: Option<Status>,
     /// Neighbours without a card, and whether the answer lacks any of them.
     pub unshown: Sides<u32>,
     pub has_unfetched: Sides<bool>,
     /// Its neighbours are not known, which must not look like having none.
     pub is_uncertain: bool,
+    pub barriers: Sides<Option<Barrier>>,
     pub collapsible: Sides<bool>,
     pub in_cycle: bool,
     pub feeds_itself: bool,
@@ -45,6 +47,27 @@ pub enum Shape {
     Overflow(Direction),
     /// A closed group, by its position among the scene's.
     Group(u32),
+}
+
+/// Why a side has neighbours that no expansion will show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Barrier {
+    Filtered,
+    Restricted,
+}
+
+impl Barrier {
+    pub fn word(self) -> &'static str {
+        if self == Self::Filtered { "hidden" } else { "restricted" }
+    }
+}
+
+/// A word on a card's border.
+pub struct Badge {
+    pub word: &'static str,
+    pub icon: Icon,
+    pub ink: Ink,
+    pub rect: Rect,
 }
 
 /// A group that is in the picture, open or closed, or a connected part. A part shows only from afar.
@@ -137,6 +160,26 @@ impl Card {
         let centre = self.centre() + dvec2(outward * ((f64::from(self.width) + width) / 2.0 - OVERLAP), 0.0);
         (count.is_some() || self.collapsible[direction])
             .then(|| Handle { rect: Rect::around(centre, dvec2(width, HEIGHT)), count })
+    }
+
+    /// A cycle's is on the top border, and a barrier's is on the bottom one, at its side.
+    pub fn badges(&self) -> impl Iterator<Item = Badge> {
+        let badge = |(word, icon, ink, width): (_, _, _, f64), corner: DVec2, inset: f64| {
+            let reach =
+                dvec2((f64::from(self.width) - width) / 2.0 - inset, f64::from(self.shape.height()) / 2.0 + 1.0);
+            Badge { word, icon, ink, rect: Rect::around(self.centre() + reach * corner, dvec2(width, 15.0)) }
+        };
+        let (word, width) = if self.feeds_itself { ("self-loop", 66.0) } else { ("cycle", 49.0) };
+        let cycle = (word, Icon::Cycle, Ink::Violet, width);
+        let cycle = (self.in_cycle || self.feeds_itself).then(|| badge(cycle, dvec2(1.0, -1.0), 12.0));
+        let barriers = [(Direction::Upstream, -1.0), (Direction::Downstream, 1.0)].map(|(side, outward)| {
+            let look = match self.barriers[side]? {
+                barrier @ Barrier::Filtered => (barrier.word(), Icon::Filter, Ink::Muted, 56.0),
+                barrier @ Barrier::Restricted => (barrier.word(), Icon::Lock, Ink::Amber, 69.0),
+            };
+            Some(badge(look, dvec2(outward, 1.15), -16.0))
+        });
+        barriers.into_iter().flatten().chain(cycle)
     }
 
     /// An overflow card's button for looking inside.

@@ -7,10 +7,11 @@ use layout::{Diagram, Layout};
 use model::{Notice, Table};
 
 use crate::{
-    Action, FoldQuery, FoldReport, Scene, ViewState, build, folded,
+    Action, FoldQuery, FoldReport, Pins, Scene, Standing, ViewState, build, folded,
     outline::{Outline, key_of},
     plan::{NONE, Plan},
     routes::Routes,
+    view::View,
 };
 
 /// Steps that can be undone exactly, by collapsing what was just expanded or the other way round.
@@ -22,7 +23,8 @@ pub struct Composer {
     state: Option<ViewState>,
     steps: Vec<(Diagram, Layout)>,
     /// By position in the answer.
-    shown: Vec<bool>,
+    standings: Vec<Standing>,
+    pins: Option<Pins>,
 }
 
 /// A view with its cards placed and its edges routed, but no words yet.
@@ -34,22 +36,41 @@ pub struct Arranged {
 
 impl Default for Composer {
     fn default() -> Self {
-        Self { outline: Outline::new(Table::default()), state: None, steps: Vec::new(), shown: Vec::new() }
+        Self {
+            outline: Outline::new(Table::default()),
+            state: None,
+            steps: Vec::new(),
+            standings: Vec::new(),
+            pins: None,
+        }
     }
 }
 
+/// How each asset of its answer stands in a view. It takes no layout.
+pub fn standings(answer: Table, state: &ViewState) -> Vec<Standing> {
+    View::new(&Outline::new(answer), state, state.actions.len()).standings
+}
+
 impl Composer {
+    /// The scene that a link to this state opens on.
+    pub fn compose(answer: Table, pins: Option<Pins>, state: &ViewState) -> Scene {
+        let mut composer = Self { outline: Outline::new(answer), pins, ..Self::default() };
+        let arranged = composer.arrange(state);
+        composer.scene(arranged)
+    }
+
     /// Refuses an outage as the answer to an action, so that the picture stays and the action can be taken back.
-    pub fn set_answer(&mut self, answer: Table, state: &ViewState) -> Result<(), Notice> {
+    pub fn set_answer(&mut self, answer: Table, pins: Option<Pins>, state: &ViewState) -> Result<(), Notice> {
         let is_action = self.state.as_ref().is_some_and(|earlier| state.continues(earlier) && state != earlier);
         if let Some(outage) = answer.gaps.iter().find(|gap| gap.is_outage && is_action) {
             return Err(outage.clone());
         }
-        // What was missing is not a step from the last picture, and a link would lay it out afresh.
-        if self.outline.table.gaps.iter().any(|gap| gap.is_passing) {
+        // What was missing is not a step from the last picture, and a link would lay it out afresh. Likewise a larger
+        // answer can have new bridges between old cards.
+        if self.outline.table.gaps.iter().any(|gap| gap.is_passing) || !answer.bridges.is_empty() {
             self.steps.clear();
         }
-        (self.outline, self.shown) = (Outline::new(answer), Vec::new());
+        (self.outline, self.standings, self.pins) = (Outline::new(answer), Vec::new(), pins);
         Ok(())
     }
 
@@ -68,7 +89,7 @@ impl Composer {
         for done in first + 1..=state.actions.len() {
             plan = self.advance(state, done);
         }
-        self.shown.clone_from(&plan.view.shown);
+        self.standings.clone_from(&plan.view.standings);
         let (diagram, layout) = self.steps.last().expect("a step was just made");
         let cycles = plan.cycles(layout);
         Arranged { routes: Routes::new(&self.outline, &plan, diagram, layout, &cycles), plan, cycles }
@@ -77,11 +98,16 @@ impl Composer {
     /// Takes what `arrange` last gave.
     pub fn scene(&self, arranged: Arranged) -> Scene {
         let (diagram, layout) = self.steps.last().expect("it has been arranged");
-        build::scene(&self.outline, arranged, diagram, layout)
+        build::scene(&self.outline, arranged, diagram, layout, self.state.as_ref().and_then(|state| state.lens))
+    }
+
+    /// Of what was last arranged, by position in the answer.
+    pub fn standings(&self) -> &[Standing] {
+        &self.standings
     }
 
     pub fn folded(&self, query: &FoldQuery) -> FoldReport {
-        folded::report(&self.outline, &self.shown, query)
+        folded::report(&self.outline, &self.standings, query)
     }
 
     /// The plan's diagram moves to the steps.
@@ -100,6 +126,8 @@ impl Composer {
             }
             None => layout::fresh(&diagram, focus),
         };
+        let pins = self.pins.as_ref().filter(|pins| pins.state.actions.len() == done && state.continues(&pins.state));
+        let layout = pins.and_then(|pins| pins.apply(&self.outline, &plan, &diagram, &layout)).unwrap_or(layout);
         self.steps.push((diagram, layout));
         self.steps.drain(..self.steps.len().saturating_sub(UNDO_DEPTH));
         plan

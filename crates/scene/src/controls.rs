@@ -3,7 +3,7 @@
 use model::Direction;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Grouping, LegendEntry, Summary, ViewState};
+use crate::{Action, Grouping, LegendEntry, Lens, Summary, ViewState};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -13,6 +13,10 @@ pub struct Report {
     pub state: ViewState,
     /// An asset's id, or an overflow card's.
     pub selected: Option<String>,
+    /// The list is shown in place of the picture.
+    pub list: bool,
+    /// What a screen reader is told of the card that the keyboard is on.
+    pub spoken: String,
     pub is_loading: bool,
     pub shown: Option<Shown>,
     /// With a picture, why the last action was taken back; without, why there is none.
@@ -52,6 +56,12 @@ pub enum Command {
     Deepen(Direction, i32),
     ToggleFold,
     Group(Vec<Grouping>),
+    /// What to hide, and what alone to show.
+    Filter(Vec<String>, Vec<String>),
+    Lens(Option<Lens>),
+    ToggleList,
+    /// Asks the estate what a frozen view asked.
+    Thaw,
     Reload,
     Recentre,
     Fit,

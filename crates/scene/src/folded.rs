@@ -4,7 +4,7 @@ use layout::Sorter;
 use model::{Asset, Direction, Kind, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::outline::Outline;
+use crate::{Standing, outline::Outline};
 
 const LISTED: usize = 50;
 
@@ -33,11 +33,14 @@ pub struct FoldReport {
     pub assets: Vec<Asset>,
 }
 
-pub fn report(outline: &Outline, shown: &[bool], query: &FoldQuery) -> FoldReport {
+pub fn report(outline: &Outline, standings: &[Standing], query: &FoldQuery) -> FoldReport {
     let Some(hub) = outline.position(&query.hub) else { return FoldReport::default() };
     let neighbours = &outline.neighbours[query.direction][hub];
-    let mut folded: Vec<u32> =
-        neighbours.iter().copied().filter(|&it| shown.get(it as usize) == Some(&false)).collect();
+    let mut folded: Vec<u32> = neighbours
+        .iter()
+        .copied()
+        .filter(|&it| standings.get(it as usize).is_some_and(|&it| it != Standing::Shown))
+        .collect();
     let mut report = FoldReport {
         hub: outline.asset(hub).place_and_leaf().1.to_owned(),
         shown: (neighbours.len() - folded.len()) as u32,

@@ -47,6 +47,8 @@ pub enum Icon {
     Person,
     Tag,
     Tidy,
+    Filter,
+    Lock,
 }
 
 impl Icon {
@@ -141,6 +143,8 @@ impl Icon {
             Self::Person => "M8 2.5a2.6 2.6 0 1 0 0 5.2a2.6 2.6 0 1 0 0-5.2M3 13.5c0-4.6 10-4.6 10 0",
             Self::Tag => "M2.5 2.5h5l6.3 6.3l-5 5l-6.3-6.3zM5.5 5.4v.1",
             Self::Tidy => "M2 6.5h4v3H2zM10 2.5h4v3h-4zM10 10.5h4v3h-4zM6 8h2M10 4H8v8h2",
+            Self::Filter => "M2 3h12L9.5 8.5V13l-3-1.5v-3z",
+            Self::Lock => "M3.5 7h9v6.5h-9zM5.5 7V5a2.5 2.5 0 0 1 5 0v2",
             Self::Logo => "M2 3.5c5 0 4 4.5 8 4.5h4M2 8h8M2 12.5c5 0 4-4.5 8-4.5",
         }
     }

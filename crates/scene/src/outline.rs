@@ -81,6 +81,8 @@ impl Outline {
         for side in Direction::BOTH {
             self.walk(focus, depth[side], &mut selected, &mut |asset, next| next.extend(&self.neighbours[side][asset]));
         }
+        // A bridge is one hop here and several to the companion, so this walk can reach what only an expansion did.
+        selected.iter_mut().zip(&self.table.nodes).for_each(|(selected, node)| *selected &= node.hops.is_some());
         selected
     }
 

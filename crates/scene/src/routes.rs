@@ -101,9 +101,14 @@ fn looks(outline: &Outline, plan: &Plan, layout: &Layout, cycles: &[Option<u32>]
     let (mut strokes, mut counts) = (vec![Stroke::Flow; layout.routes.len()], vec![0; layout.routes.len()]);
     for (at, &(from, to, arrow)) in plan.edges.iter().enumerate().filter(|(_, edge)| edge.2 != NONE) {
         let (arrow, cycle) = (arrow as usize, cycles[from as usize]);
-        let stroke = match plan.view.edges.get(at).map(|&edge| outline.table.edges[edge as usize].2) {
+        let stroke = match plan.view.edges.get(at).map(|&edge| (edge, outline.table.edges[edge as usize].2)) {
+            Some((edge, EdgeKind::Bridge)) => {
+                let bridges = &outline.table.bridges;
+                let through = bridges.get(bridges.partition_point(|it| it.0 < edge)).map_or(1, |it| it.1);
+                Stroke::Bridge(through.try_into().unwrap_or(u8::MAX))
+            }
             _ if cycle.is_some() && cycle == cycles[to as usize] && layout.routes[arrow].returns => Stroke::Cycle,
-            Some(EdgeKind::Trigger) => Stroke::Trigger,
+            Some((_, EdgeKind::Trigger)) => Stroke::Trigger,
             _ => Stroke::Flow,
         };
         strokes[arrow] = if counts[arrow] == 0 || strokes[arrow] == stroke { stroke } else { Stroke::Flow };

@@ -8,7 +8,8 @@ use model::{Direction, Sides, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bundle, Card, Detail, Group, LegendEntry, Rect, Segment, Shape, card::column_x, segment::Edge, titles::TITLE_HEIGHT,
+    Bundle, Card, Detail, Group, LegendEntry, Lens, Rect, Segment, Shape, card::column_x, segment::Edge,
+    titles::TITLE_HEIGHT,
 };
 
 /// A segment up to this tall is found by its top. Taller ones are few, and each is looked at.
@@ -46,6 +47,12 @@ pub struct Scene {
 pub struct Summary {
     /// The focus's id and label.
     pub focus: Option<(String, String)>,
+    /// The one in use, whether chosen or not.
+    pub lens: Option<Lens>,
+    /// Hidden by filters.
+    pub filtered: u32,
+    /// In microseconds.
+    pub frozen_at: Option<i64>,
     /// Asked for; shown; and, of those, within closed groups.
     pub assets: u32,
     pub shown: u32,
@@ -98,6 +105,14 @@ impl Scene {
     /// The muted line: where the asset lives.
     pub fn place(&self, card: u32) -> &str {
         self.text(card, 3)
+    }
+
+    /// The two cards of each edge, and the segment at its far end unless they are one card.
+    pub fn lines(&self) -> impl Iterator<Item = (Sides<u32>, Option<u32>)> {
+        self.edges.iter().map(|edge| {
+            let segment = Some(edge.drawn_as[0]).filter(|&it| it != crate::plan::NONE);
+            (Sides::from_fn(|side| self.card_of[edge.ends[side] as usize]), segment)
+        })
     }
 
     /// By id, or else by a name or a last part that only one card has. Linear.

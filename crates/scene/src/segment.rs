@@ -11,7 +11,7 @@ use layout::COLUMN_PITCH;
 use model::Sides;
 use serde::{Deserialize, Serialize};
 
-use crate::{CARD_WIDTH, Scene, plan::NONE};
+use crate::{CARD_WIDTH, Rect, Scene, label, plan::NONE};
 
 /// From the middle of a gutter to either side.
 pub const HALF_GUTTER: i8 = ((COLUMN_PITCH - CARD_WIDTH) / 2) as i8;
@@ -60,6 +60,8 @@ pub enum Stroke {
     Trigger,
     /// It closes a cycle of assets.
     Cycle,
+    /// It passes so many hidden assets, or more than a byte can count.
+    Bridge(u8),
 }
 
 /// Between two nodes, which closed groups may hold.
@@ -81,6 +83,19 @@ pub struct Bundle {
 impl Segment {
     pub(crate) fn new(column: i32, tips: [Tip; 2], stroke: Stroke, lane: u32) -> Self {
         Self { column, tips, stroke, count: 1, continues: [lane, NONE], is_bundled: false }
+    }
+
+    /// What is written on it, if anything, and where.
+    pub fn caption(&self) -> Option<(String, Rect)> {
+        let text = match self.stroke {
+            _ if self.tips[1].port == Port::Lane => return None,
+            _ if self.count > 1 => label::count(self.count),
+            Stroke::Bridge(u8::MAX) => "many hidden".to_owned(),
+            Stroke::Bridge(hidden) => label::count(hidden.into()) + " hidden",
+            _ => return None,
+        };
+        let ([a, b, c, d], width) = (self.curve(), 10.0 + f64::from(label::width(&text)) * 0.8);
+        Some((text, Rect::around((a + d + (b + c) * 3.0) / 8.0, dvec2(width.ceil(), 15.0))))
     }
 
     /// Its top and bottom.

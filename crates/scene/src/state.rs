@@ -3,6 +3,8 @@
 use model::{DEFAULT_DEPTH, Direction, Sides};
 use serde::{Deserialize, Serialize};
 
+use crate::Lens;
+
 /// In place of a group's id.
 pub const ALL_GROUPS: &str = "*";
 
@@ -15,6 +17,13 @@ pub struct ViewState {
     /// As the user wrote it; the companion reads it.
     pub at: Option<String>,
     pub context: Option<String>,
+    /// The saved view whose answer this reads in place of the estate.
+    pub frozen: Option<String>,
+    /// Filters, as [`model::Filter`] has them.
+    pub hide: Vec<String>,
+    pub only: Vec<String>,
+    /// It changes colours alone, so it is none of the settings.
+    pub lens: Option<Lens>,
     /// Whether a hub's excess neighbours go behind one card.
     pub fold: bool,
     /// Outermost first.
@@ -49,7 +58,8 @@ pub enum Action {
 impl Default for ViewState {
     fn default() -> Self {
         let (depth, group) = (Sides::from_fn(|_| DEFAULT_DEPTH), vec![Grouping::Job]);
-        Self { focus: None, select: None, depth, at: None, context: None, fold: true, group, actions: Vec::new() }
+        let (focus, select, at, context, frozen, hide, only, lens, actions) = Default::default();
+        Self { focus, select, depth, at, context, frozen, hide, only, lens, fold: true, group, actions }
     }
 }
 
@@ -81,6 +91,10 @@ impl ViewState {
         self.focus.is_none() && self.select.is_none()
     }
 
+    pub fn is_filtered(&self) -> bool {
+        !self.hide.is_empty() || !self.only.is_empty()
+    }
+
     /// The query string whose answer holds all that the view can show, at each of its steps.
     pub fn query(&self) -> String {
         let mut query = self.moment();
@@ -92,6 +106,9 @@ impl ViewState {
             }
             (None, select) => query.append_pair("select", select.as_deref().unwrap_or("*")),
         };
+        for (name, terms) in [("hide", &self.hide), ("only", &self.only)] {
+            terms.iter().for_each(|term| _ = query.append_pair(name, term));
+        }
         for (at, action) in self.actions.iter().enumerate() {
             if let Action::Expand(id, direction) = action
                 && !self.actions[..at].contains(action)
@@ -105,7 +122,7 @@ impl ViewState {
     /// The start of any query string that is asked on this view's behalf.
     pub fn moment(&self) -> form_urlencoded::Serializer<'static, String> {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        for (name, value) in [("at", &self.at), ("context", &self.context)] {
+        for (name, value) in [("at", &self.at), ("context", &self.context), ("frozen", &self.frozen)] {
             value.iter().for_each(|value| _ = query.append_pair(name, value));
         }
         query
@@ -154,5 +171,6 @@ impl ViewState {
     pub fn has_settings_of(&self, other: &Self) -> bool {
         (&self.focus, &self.select, &self.at, &self.context, self.fold, &self.group)
             == (&other.focus, &other.select, &other.at, &other.context, other.fold, &other.group)
+            && (&self.frozen, &self.hide, &self.only) == (&other.frozen, &other.hide, &other.only)
     }
 }

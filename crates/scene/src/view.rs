@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 use layout::Sorter;
 use model::{Direction, Sides};
+use serde::{Deserialize, Serialize};
 
 use crate::{Action, ViewState, outline::Outline};
 
@@ -21,13 +22,21 @@ const SLACK: usize = 2;
 pub struct View {
     /// By position in the answer.
     pub shown: Vec<bool>,
-    /// How many assets the view is about, shown or folded away. Its answer may go deeper, for an earlier step.
-    pub asked_for: u32,
+    pub standings: Vec<Standing>,
     /// The sides from which a collapse would take cards away.
     pub opened: Vec<Sides<bool>>,
     pub overflows: Vec<Overflow>,
     /// Positions of the answer's edges that are drawn.
     pub edges: Vec<u32>,
+}
+
+/// How an asset of the answer stands in a view. The count, the list and every export hold those that are not outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    /// Only an earlier, deeper step had it.
+    Outside,
+    Folded,
+    Shown,
 }
 
 /// The folded neighbours on one side of a hub.
@@ -91,7 +100,7 @@ impl View {
         };
         folder.expand(&mut shown, revealed);
         let (overflows, edges) = (folder.overflows(&shown), edges(outline, &shown));
-        Self { asked_for: folder.asked_for(), opened: folder.opened, shown, overflows, edges }
+        Self { standings: folder.standings(&shown), opened: folder.opened, shown, overflows, edges }
     }
 
     /// An asset's neighbours that are not shown, whether or not the answer has them.
@@ -119,6 +128,7 @@ impl Folder<'_> {
         for side in Direction::BOTH {
             outline.walk(focus, depth[side], &mut shown, &mut |asset, next| self.open(asset, side, 0, next));
         }
+        shown.iter_mut().zip(&self.selected).for_each(|(shown, selected)| *shown &= selected);
         shown
     }
 
@@ -264,16 +274,15 @@ impl Folder<'_> {
         overflows
     }
 
-    fn asked_for(&mut self) -> u32 {
+    fn standings(&mut self, shown: &[bool]) -> Vec<Standing> {
         for &(asset, side) in self.acted_on.iter().filter(|(asset, side)| self.pages[*side][asset] > 0) {
             self.outline.neighbours[side][asset].iter().for_each(|&other| self.selected[other as usize] = true);
         }
-        self.outline
-            .table
-            .nodes
-            .iter()
-            .zip(&self.selected)
-            .filter(|(node, selected)| **selected || node.hops.is_none())
-            .count() as u32
+        let standing = |at: usize| match (shown[at], self.selected[at] || self.outline.table.nodes[at].hops.is_none()) {
+            (true, _) => Standing::Shown,
+            (_, true) => Standing::Folded,
+            _ => Standing::Outside,
+        };
+        (0..shown.len()).map(standing).collect()
     }
 }

@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 use glam::DVec2;
 
-use crate::{Port, Rect, Scene, Segment, camera::CARD_ZOOM, scene::SHORT_SEGMENT};
+use crate::{Port, Rect, Scene, Segment, Stroke, camera::CARD_ZOOM, scene::SHORT_SEGMENT};
 
 /// Below this zoom a card is under three pixels tall, and things that fall on one spot are drawn as one.
 const MAP_ZOOM: f64 = 0.065;
@@ -168,7 +168,8 @@ fn far_spot(segment: &Segment, x: i32, scale: DVec2, is_hazy: bool) -> u64 {
         Port::Trunk if !is_hazy => 2,
         _ => 0,
     });
-    spot([x, start, end, size as i32, left, right, segment.stroke as i32])
+    let stroke = [Stroke::Flow, Stroke::Trigger, Stroke::Cycle].iter().take_while(|&&it| it != segment.stroke).count();
+    spot([x, start, end, size as i32, left, right, stroke as i32])
 }
 
 /// A bin for the ends of a line of this length: a power of two near half of it.

@@ -1,10 +1,8 @@
 //! The page, the element and their WASM, compressed at build time and served from the binary.
 
 use axum::{
-    Router,
     http::{HeaderMap, StatusCode, Uri, header},
     response::{IntoResponse, Response},
-    routing::get,
 };
 
 struct Bundle {
@@ -13,27 +11,33 @@ struct Bundle {
     files: &'static [File],
 }
 
-#[cfg_attr(not(feature = "bundle"), allow(dead_code, reason = "the table is empty without the feature"))]
-struct File {
-    name: &'static str,
-    plain: &'static [u8],
-    gzip: &'static [u8],
+pub struct File {
+    pub name: &'static str,
+    pub plain: &'static [u8],
+    pub gzip: &'static [u8],
 }
 
 static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
-pub fn routes() -> Router {
-    Router::new().route("/", get(file)).route("/{name}", get(file))
+/// The element's script and typings, and the modules that it loads.
+pub fn element() -> impl Iterator<Item = &'static File> {
+    let parts = ["watershed.", "viewer-", "worker", "panels", "local"];
+    BUNDLE.files.iter().filter(move |file| parts.iter().any(|part| file.name.starts_with(part)))
 }
 
-async fn file(uri: Uri, request: HeaderMap) -> Response {
-    let name = Some(&uri.path()[1..]).filter(|name| !name.is_empty()).unwrap_or("index.html");
+pub(crate) async fn file(uri: Uri, request: HeaderMap) -> Response {
+    let name = &match &uri.path()[1..] {
+        "embed" => "embed.html".to_owned(),
+        folder if folder.is_empty() || folder.ends_with('/') => [folder, "index.html"].concat(),
+        name => name.to_owned(),
+    };
     let Some(file) = BUNDLE.files.iter().find(|file| file.name == name) else {
         return (StatusCode::NOT_FOUND, "There is no such file in this build of Watershed.").into_response();
     };
     let content_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
         Some("wasm") => "application/wasm",
         Some("svg") => "image/svg+xml",
         _ => "text/plain; charset=utf-8",

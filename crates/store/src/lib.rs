@@ -10,14 +10,14 @@ mod sqlite;
 use std::{path::Path, sync::mpsc};
 
 use graph::{
-    Catalog, ReadError, StoreError,
+    Question, ReadError, Reply, StoreError,
     memory::{Estate, Index, Memory},
 };
-use model::{Answer, Claim, Details, Matches, Moment, Overview, Query};
+use model::{Answer, AssetId, Claim, Query};
 use neo4j::{Following, Mapped, Written};
 pub use neo4j::{Mapping, Neo4j, Progress, Settings};
 use sqlite::Database;
-pub use sqlite::Missing;
+pub use sqlite::{Missing, Views};
 use tokio::sync::{RwLock, RwLockReadGuard};
 
 pub struct Store(Backing);
@@ -102,16 +102,19 @@ impl Store {
         reading!(self, |topology, catalog| graph::read(query, topology, catalog).await)
     }
 
-    pub async fn details(&self, name: &str, moment: &Moment) -> Result<Details, ReadError> {
-        reading!(self, |topology, catalog| graph::details(name, moment, topology, catalog).await)
+    pub async fn ask(&self, question: &Question, query: &Query) -> Result<Reply, ReadError> {
+        reading!(self, |topology, catalog| graph::ask(question, query, topology, catalog).await)
     }
 
-    pub async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, ReadError> {
-        reading!(self, |_, catalog| Ok(graph::as_of(moment, catalog)?.search(text, limit, moment).await?))
+    pub async fn named_in(&self, query: &Query) -> Result<Vec<AssetId>, ReadError> {
+        reading!(self, |_, catalog| graph::named_in(query, catalog).await)
     }
 
-    pub async fn overview(&self, moment: &Moment) -> Result<Overview, ReadError> {
-        reading!(self, |_, catalog| Ok(graph::as_of(moment, catalog)?.overview(moment).await?))
+    /// Makes what the first search would otherwise wait for. A mapped graph keeps nothing.
+    pub async fn warm_search(&self) {
+        if !matches!(self.0, Backing::Mapped(_)) {
+            _ = self.ask(&Question::Search(String::new()), &Query::select("")).await;
+        }
     }
 
     /// Gives the number of claims that were new. Blocks, so call it off the async runtime.

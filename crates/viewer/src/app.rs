@@ -8,33 +8,35 @@ use std::{
 
 use js_sys::Promise;
 use scene::{
-    Action, Scene, ViewState,
+    Action, MAX_ACTIONS, Outlook, Patch, Saved, Scene, Shape, ViewState,
     controls::{Failure, Report, Shown},
     overflow_side,
 };
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, future_to_promise, spawn_local};
-use web_sys::{CustomEvent, CustomEventInit, HtmlElement};
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
+use web_sys::HtmlElement;
 
 use crate::{
     arrival::{self, Arrival},
     loading::{Loader, Outside},
-    saved::{MAX_ACTIONS, Patch, Saved},
     stage::Stage,
 };
 
 pub struct App {
-    host: HtmlElement,
     pub stage: Rc<Stage>,
     pub loader: Loader,
     /// All that the panels show. They are told of each change.
     report: RefCell<Report>,
+    /// The camera asked for with a view that has yet to arrive.
+    aim: RefCell<Option<Option<Outlook>>>,
+    /// The id of the card that the keyboard is on.
+    cursor: RefCell<Option<String>>,
     is_stale: Cell<bool>,
     loading: RefCell<Promise>,
 }
 
 impl App {
-    pub fn new(host: HtmlElement, frame: &HtmlElement, outside: Outside) -> Rc<Self> {
+    pub fn new(frame: &HtmlElement, outside: Outside) -> Rc<Self> {
         Rc::new_cyclic(|me: &Weak<Self>| {
             let me = me.clone();
             let on_failure = move |cause| {
@@ -43,10 +45,11 @@ impl App {
                 }
             };
             Self {
-                host,
                 stage: Stage::new(frame, Box::new(on_failure)),
                 loader: Loader::new(outside),
                 report: RefCell::default(),
+                aim: RefCell::default(),
+                cursor: RefCell::default(),
                 is_stale: Cell::default(),
                 loading: Promise::resolve(&JsValue::UNDEFINED).into(),
             }
@@ -58,30 +61,39 @@ impl App {
     }
 
     pub fn set_source(self: &Rc<Self>, url: &str) {
-        self.tell(|report| report.source = url.trim_end_matches('/').to_owned());
+        self.tell(|report| report.source = url.to_owned());
+        if self.report().state.is_start() {
+            self.tell(|report| report.failure = None);
+        }
         self.reload();
     }
 
     pub fn save(&self) -> Saved {
-        Saved { view: self.report().state.clone(), selected: self.report().selected.clone() }
+        let (report, camera) = (self.report(), self.aim.borrow().clone().unwrap_or_else(|| self.stage.outlook()));
+        Saved { view: report.state.clone(), selected: report.selected.clone(), list: report.list, camera }
     }
 
     /// A change of depth alone is a step from the present picture, as it is from the toolbar.
     pub fn patch(self: &Rc<Self>, patch: Patch) -> Result<(), String> {
-        let (old, keeps_actions) = (self.save(), patch.keeps_actions());
+        let (old, keeps_actions, sets_camera) = (self.save(), patch.keeps_actions(), patch.sets_camera());
         let mut saved = patch.apply(old.clone())?;
         if keeps_actions && saved.view.has_settings_of(&old.view) {
             let depth = std::mem::replace(&mut saved.view.depth, old.view.depth);
             model::Direction::BOTH.into_iter().for_each(|side| self.set_depth(&mut saved.view, side, depth[side]));
         }
+        if sets_camera && saved.view != old.view {
+            self.aim.replace(Some(saved.camera.clone()));
+        }
         self.restore(saved);
         Ok(())
     }
 
-    /// A step keeps the deeper answer, which is no use if that was cut or could not be had.
+    /// A step keeps the deeper answer, which is no use if that was cut or could not be had. Nor can a depth be found
+    /// again in an answer with bridges.
     pub fn set_depth(&self, view: &mut ViewState, side: model::Direction, hops: u32) {
         let is_whole = |shown: &Shown| shown.state.has_settings_of(view) && shown.summary.gaps.is_empty();
         if view.focus.is_some()
+            && !view.is_filtered()
             && view.actions.len() < MAX_ACTIONS
             && self.report().shown.as_ref().is_some_and(is_whole)
         {
@@ -103,8 +115,28 @@ impl App {
         }
     }
 
-    pub fn refuse(&self, cause: &str) {
-        self.tell(|report| report.failure = Some(cause.into()));
+    pub fn refuse(&self, failure: Failure) {
+        self.tell(|report| report.failure = Some(failure));
+    }
+
+    /// Where the keyboard is, or would start.
+    pub fn cursor(&self) -> Option<u32> {
+        let (scene, cursor) = (self.stage.scene(), self.cursor.borrow());
+        let known = self.report().selected.iter().chain(&*cursor).find_map(|id| scene.find(id));
+        known.or(scene.focus).or_else(|| scene.nearest_card(self.stage.camera().centre))
+    }
+
+    /// An open panel follows it.
+    pub fn move_cursor(self: &Rc<Self>, card: u32) {
+        let (scene, follows) = (self.stage.scene(), self.report().selected.is_some());
+        let id = scene.id(card).to_owned();
+        if follows {
+            let is_asset = matches!(scene.cards[card as usize].shape, Shape::Asset | Shape::Pill);
+            self.change(|saved| saved.selected = is_asset.then(|| id.clone()));
+        }
+        self.cursor.replace(Some(id));
+        self.stage.point_out(card);
+        self.tell(|report| report.spoken = scene.spoken(card));
     }
 
     /// Asks the companion again.
@@ -151,17 +183,26 @@ impl App {
     }
 
     fn restore(self: &Rc<Self>, saved: Saved) {
-        let has_failed = self.report().failure.is_some();
-        if saved == self.save() && !has_failed {
+        let (old, has_failed) = (self.save(), self.report().failure.is_some());
+        if saved == old && !has_failed {
             return;
         }
-        let must_load = has_failed || self.report().state != saved.view;
-        self.tell(|report| (report.state, report.selected) = (saved.view, saved.selected));
+        if saved.camera != old.camera || (&saved.view.focus, &saved.view.select) != (&old.view.focus, &old.view.select)
+        {
+            self.aim.replace(Some(saved.camera));
+        }
+        let must_load = has_failed || old.view != saved.view;
+        self.tell(|report| (report.state, report.selected, report.list) = (saved.view, saved.selected, saved.list));
         self.highlight();
         if must_load {
             self.load();
+        } else if !self.report().is_loading {
+            self.take_aim(false);
         }
-        self.announce();
+    }
+
+    fn take_aim(&self, at_once: bool) {
+        self.aim.take().into_iter().for_each(|outlook| self.stage.look(outlook.as_ref(), at_once));
     }
 
     /// An overflow card's panel dims nothing, so that what comes out of the fold can be seen.
@@ -198,39 +239,33 @@ impl App {
         let mut scene = scene.unwrap_or_default();
         let arrival = arrival::plan(&self.stage, &self.report(), shown.as_ref(), &mut scene);
         let is_gone = |id: &mut String| overflow_side(id).is_some() && scene.find(id).is_none();
-        let has_closed = self.report.borrow_mut().selected.take_if(is_gone).is_some();
+        self.report.borrow_mut().selected.take_if(is_gone);
+        let cursor = self.cursor.borrow().as_ref().and_then(|id| scene.find(id));
+        let spoken = cursor.map(|card| scene.spoken(card)).unwrap_or_default();
         let revealed = match shown.as_ref().and_then(|shown| shown.state.actions.last()) {
             Some(Action::Reveal(id, _)) if matches!(arrival, Arrival::InPlace(_)) => scene.find(id),
             _ => None,
         };
         self.stage.present(scene, arrival);
         self.highlight();
-        revealed.into_iter().for_each(|card| self.stage.point_out(card));
-        self.tell(|report| (report.shown, report.failure) = (shown, None));
-        if has_closed {
-            self.announce();
+        self.stage.hover(cursor.filter(|_| self.stage.element.matches(":focus-visible").unwrap_or(false)));
+        if shown.is_some() && self.aim.borrow().is_some() {
+            self.take_aim(arrival == Arrival::Cut);
+        } else {
+            revealed.into_iter().for_each(|card| self.stage.point_out(card));
         }
+        self.tell(|report| (report.shown, report.failure, report.spoken) = (shown, None, spoken));
     }
 
     fn fail(&self, state: ViewState, failure: Failure) {
         let before = self.report().shown.as_ref().map(|shown| shown.state.clone());
         match before.filter(|before| state.continues(before) && state != *before) {
             Some(before) => {
+                self.aim.take();
                 self.tell(|report| report.state = before);
-                self.announce();
             }
             None => self.show(state, None),
         }
         self.tell(|report| report.failure = Some(failure));
-    }
-
-    /// Later, since a listener may call the element while a call from it is still running.
-    fn announce(&self) {
-        let (host, options) = (self.host.clone(), CustomEventInit::new());
-        options.set_detail(&crate::to_js(&self.save()));
-        spawn_local(async move {
-            _ = CustomEvent::new_with_event_init_dict("watershed-change", &options)
-                .and_then(|it| host.dispatch_event(&it));
-        });
     }
 }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use scene::{ALL_GROUPS, Action, Shape, controls::Command, overflow_side};
+use scene::{ALL_GROUPS, Action, Hit, MAX_ACTIONS, Shape, controls::Command, overflow_side};
 
-use crate::{app::App, input::ZOOM_STEP, saved::MAX_ACTIONS};
+use crate::{app::App, input::ZOOM_STEP};
 
 impl App {
     pub fn obey(self: &Rc<Self>, command: Command) {
@@ -13,6 +13,10 @@ impl App {
             Command::Open { focus, select } => self.change(|saved| {
                 saved.selected.take_if(|selected| Some(&*selected) != focus.as_ref());
                 (saved.view.focus, saved.view.select, saved.view.actions) = (focus, select, Vec::new());
+                saved.camera = None;
+                if saved.view.is_start() {
+                    saved.view.frozen = None;
+                }
             }),
             Command::Select(id) => {
                 self.dismiss_refusal();
@@ -37,11 +41,38 @@ impl App {
                 saved.view.group = group;
                 saved.view.actions.retain(|action| !matches!(action, Action::Open(_) | Action::Close(_)));
             }),
+            Command::Filter(hide, only) => self.change(|saved| {
+                (saved.view.hide, saved.view.only) = (hide, only);
+                saved.view.actions.retain(|action| !matches!(action, Action::Depth(..)));
+            }),
+            Command::Lens(lens) => self.change(|saved| saved.view.lens = lens),
+            Command::ToggleList => self.change(|saved| saved.list ^= true),
+            Command::Thaw => self.change(|saved| saved.view.frozen = None),
             Command::Reload => self.reload(),
             Command::Recentre => scene.focus.map_or_else(|| stage.fit(), |focus| stage.go_to(focus)),
             Command::Fit => stage.fit(),
             Command::ZoomIn => stage.zoom_step(ZOOM_STEP),
             Command::ZoomOut => stage.zoom_step(ZOOM_STEP.recip()),
+        }
+    }
+
+    /// What a click there does.
+    pub fn meaning(&self, hit: Hit) -> Command {
+        let scene = self.stage.scene();
+        let at = match hit {
+            Hit::Header(group) => return Command::Act(Action::Close(scene.groups[group as usize].id.clone())),
+            Hit::Card(card) | Hit::Handle(card, _) | Hit::SearchButton(card) => card,
+        };
+        let (card, id) = (&scene.cards[at as usize], scene.id(at).to_owned());
+        match (hit, card.shape) {
+            (Hit::Handle(..), _) if card.is_uncertain => Command::Reload,
+            (_, Shape::Group(_)) => Command::Act(Action::Open(id)),
+            (Hit::Handle(_, side), _) if card.unshown[side] > 0 => Command::Act(Action::Expand(id, side)),
+            (Hit::Handle(_, side), _) => Command::Act(Action::Collapse(id, side)),
+            (Hit::Card(_), Shape::Overflow(side)) => {
+                Command::Act(Action::Expand(overflow_side(&id).map_or("", |it| it.0).to_owned(), side))
+            }
+            _ => Command::Select(Some(id)),
         }
     }
 
@@ -77,7 +108,8 @@ impl App {
         let mut after = before.clone();
         after.push(action.clone());
         if after.actions.len() > MAX_ACTIONS {
-            return self.refuse(&format!("a view holds {MAX_ACTIONS} actions at most; focus on an asset to go on"));
+            return self
+                .refuse(format!("a view holds {MAX_ACTIONS} actions at most; focus on an asset to go on").into());
         }
         if let Action::Expand(id, side) = &action
             && scene.find(id).is_some_and(|card| !scene.cards[card as usize].has_unfetched[*side])

@@ -1,19 +1,19 @@
-//! Mouse, touch and keys on the canvas.
+//! Mouse, trackpad and touch on the canvas.
 
 use std::{cell::RefCell, rc::Rc};
 
 use glam::{DVec2, dvec2};
 use gloo_events::{EventListener, EventListenerOptions};
-use scene::{Action, Hit, Minimap, Shape, controls::Command, overflow_side};
+use scene::{Action, Hit, Minimap, controls::Command};
 use wasm_bindgen::JsCast;
-use web_sys::{KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use web_sys::{MouseEvent, PointerEvent, WheelEvent};
 
-use crate::{app::App, document};
+use crate::{app::App, keys::Keys};
 
 /// A press that moves less than this, in CSS pixels, is a click.
 const CLICK_SLOP: f64 = 4.0;
 pub const ZOOM_STEP: f64 = 1.6;
-const KEY_PAN: f64 = 80.0;
+const GESTURE_PAUSE_MS: f64 = 150.0;
 const DOUBLE_CLICK_MS: f64 = 280.0;
 
 struct Input {
@@ -27,6 +27,9 @@ struct Input {
     minimap: Option<Minimap>,
     /// When and where a click last opened or closed a group.
     toggled: (f64, DVec2),
+    /// When the last wheel event came, and whether it was part of a swipe on a trackpad.
+    wheeled: (f64, bool),
+    keys: Keys,
 }
 
 pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
@@ -37,6 +40,8 @@ pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
         is_dragging: false,
         minimap: None,
         toggled: (f64::MIN, DVec2::ZERO),
+        wheeled: (f64::MIN, false),
+        keys: Keys::default(),
     }));
     let on = |name: &'static str, handle: fn(&mut Input, &web_sys::Event)| {
         let (input, options) = (input.clone(), EventListenerOptions::enable_prevent_default());
@@ -52,7 +57,8 @@ pub fn listen(app: &Rc<App>) -> Vec<EventListener> {
         on("pointerleave", |input, _| input.app.stage.hover(None)),
         on("dblclick", |input, event| input.refocus(event.unchecked_ref())),
         on("wheel", |input, event| input.wheel(event.unchecked_ref())),
-        on("keydown", |input, event| input.key(event.unchecked_ref())),
+        on("keydown", |input, event| input.keys.press(&input.app, event.unchecked_ref())),
+        on("blur", |input, _| input.app.stage.hover(None)),
     ]
 }
 
@@ -104,7 +110,7 @@ impl Input {
         let hit = self.app.stage.pick(point);
         // The first click of a double one has opened or closed a group, which the second would undo.
         if may_click && !self.is_dragging {
-            let command = hit.map_or(Command::Select(None), |hit| self.meaning(hit));
+            let command = hit.map_or(Command::Select(None), |hit| self.app.meaning(hit));
             if event.time_stamp() - self.toggled.0 > DOUBLE_CLICK_MS || point.distance(self.toggled.1) > CLICK_SLOP {
                 if matches!(command, Command::Act(Action::Open(_) | Action::Close(_))) {
                     self.toggled = (event.time_stamp(), point);
@@ -119,7 +125,7 @@ impl Input {
         let (stage, scene) = (&self.app.stage, self.app.stage.scene());
         let hit = stage.pick(point);
         stage.hover(hit.and_then(Hit::card));
-        let title = hit.map(|hit| match self.meaning(hit) {
+        let title = hit.map(|hit| match self.app.meaning(hit) {
             Command::Act(Action::Open(_)) => ["Open ", hit.card().map_or("", |card| scene.name(card))].concat(),
             Command::Act(Action::Close(id)) => ["Close ", scene.find_group(&id).map_or("", |it| &it.title)].concat(),
             Command::Act(Action::Collapse(_, side)) => ["Collapse ", side.as_str()].concat(),
@@ -138,69 +144,40 @@ impl Input {
         }
     }
 
-    /// What a click there does.
-    fn meaning(&self, hit: Hit) -> Command {
-        let scene = self.app.stage.scene();
-        let at = match hit {
-            Hit::Header(group) => return Command::Act(Action::Close(scene.groups[group as usize].id.clone())),
-            Hit::Card(card) | Hit::Handle(card, _) | Hit::SearchButton(card) => card,
-        };
-        let (card, id) = (&scene.cards[at as usize], scene.id(at).to_owned());
-        match (hit, card.shape) {
-            (Hit::Handle(..), _) if card.is_uncertain => Command::Reload,
-            (_, Shape::Group(_)) => Command::Act(Action::Open(id)),
-            (Hit::Handle(_, side), _) if card.unshown[side] > 0 => Command::Act(Action::Expand(id, side)),
-            (Hit::Handle(_, side), _) => Command::Act(Action::Collapse(id, side)),
-            (Hit::Card(_), Shape::Overflow(side)) => {
-                Command::Act(Action::Expand(overflow_side(&id).map_or("", |it| it.0).to_owned(), side))
-            }
-            _ => Command::Select(Some(id)),
-        }
-    }
-
     fn refocus(&self, event: &MouseEvent) {
         // Only the card that the first click selected: after an overflow card, another may have moved under the pointer.
         if let Some(hit @ Hit::Card(_)) = self.app.stage.pick(point(event))
-            && let Command::Select(focus) = self.meaning(hit)
-            && focus == self.app.save().selected
+            && let Command::Select(focus) = self.app.meaning(hit)
+            && self.app.save().selected == focus
         {
             self.app.obey(Command::Open { focus, select: None });
         }
     }
 
     /// In a page that scrolls, the wheel is the page's until the graph has been clicked. A pinch arrives with Ctrl.
-    fn wheel(&self, event: &WheelEvent) {
+    fn wheel(&mut self, event: &WheelEvent) {
         let stage = &self.app.stage;
-        let page_scrolls =
-            || document().document_element().is_some_and(|page| page.scroll_height() > page.client_height());
-        if !event.ctrl_key() && !stage.element.matches(":focus").unwrap_or(false) && page_scrolls() {
+        if !event.ctrl_key()
+            && !stage.element.matches(":focus").unwrap_or(false)
+            && self.app.loader.outside.host_scrolls()
+        {
             return;
         }
         event.prevent_default();
         let unit = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 32.0 };
         let delta = dvec2(event.delta_x(), event.delta_y()) * unit;
-        if delta.x.abs() > delta.y.abs() || event.shift_key() {
+        // No browser says which device it is. Two fingers start gently or drift sideways, and a wheel's notch does neither.
+        let is_swipe = match self.wheeled {
+            (last_ms, is_swipe) if event.time_stamp() - last_ms < GESTURE_PAUSE_MS => is_swipe,
+            _ => delta.y.abs() < 4.0 || delta.y.abs() < 16.0 && delta.y.fract() == 0.0,
+        } || delta.x != 0.0;
+        self.wheeled = (event.time_stamp(), is_swipe && !event.ctrl_key());
+        if !event.ctrl_key() && (is_swipe || event.shift_key()) {
             stage.pan(-delta);
         } else {
             let rate = if event.ctrl_key() && delta.y.abs() < 50.0 { 0.01 } else { 0.002 };
             stage.zoom((-delta.y * rate).exp(), point(event));
         }
-    }
-
-    fn key(&self, event: &KeyboardEvent) {
-        let stage = &self.app.stage;
-        match event.key().as_str() {
-            _ if event.ctrl_key() || event.meta_key() || event.alt_key() => return,
-            "+" | "=" => stage.zoom_step(ZOOM_STEP),
-            "-" => stage.zoom_step(ZOOM_STEP.recip()),
-            "f" | "0" => stage.fit(),
-            "ArrowLeft" => stage.pan(DVec2::X * KEY_PAN),
-            "ArrowRight" => stage.pan(DVec2::NEG_X * KEY_PAN),
-            "ArrowUp" => stage.pan(DVec2::Y * KEY_PAN),
-            "ArrowDown" => stage.pan(DVec2::NEG_Y * KEY_PAN),
-            _ => return,
-        }
-        event.prevent_default();
     }
 }
 

@@ -17,6 +17,7 @@ struct Inspection<'a> {
     geometry_builds: u32,
     zoom: f64,
     error: Option<String>,
+    assets: Option<u32>,
     gaps: &'a [String],
     cards: Vec<Card<'a>>,
     groups: Vec<Group<'a>>,
@@ -36,6 +37,7 @@ struct Card<'a> {
     group: bool,
     cycle: bool,
     unshown: Option<model::Sides<u32>>,
+    barriers: model::Sides<Option<&'static str>>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +90,7 @@ pub fn of(app: &App) -> JsValue {
             group: matches!(card.shape, scene::Shape::Group(_)),
             cycle: card.in_cycle || card.feeds_itself,
             unshown: (!card.is_uncertain).then_some(card.unshown),
+            barriers: model::Sides::from_fn(|side| card.barriers[side].map(scene::Barrier::word)),
         }
     });
     crate::to_js(&Inspection {
@@ -100,6 +103,7 @@ pub fn of(app: &App) -> JsValue {
         geometry_builds: stats.patches,
         zoom: camera.zoom,
         error: app.error(),
+        assets: app.report().shown.as_ref().map(|shown| shown.summary.assets),
         gaps: &scene.summary.gaps,
         cards: cards.collect(),
         groups: groups.collect(),

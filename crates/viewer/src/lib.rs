@@ -8,17 +8,18 @@ mod commands;
 mod fonts;
 mod input;
 mod inspection;
+mod keys;
 mod loading;
 mod motion;
 mod picture;
-mod saved;
 mod stage;
 
 use std::rc::Rc;
 
 use app::App;
 use gloo_events::EventListener;
-use serde::Serialize;
+use scene::controls::Failure;
+use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
@@ -31,9 +32,9 @@ pub struct Viewer {
 #[wasm_bindgen]
 impl Viewer {
     #[wasm_bindgen(constructor)]
-    pub fn new(host: HtmlElement, frame: HtmlElement, outside: loading::Outside) -> Self {
+    pub fn new(frame: HtmlElement, outside: loading::Outside) -> Self {
         console_error_panic_hook::set_once();
-        let app = App::new(host, &frame, outside);
+        let app = App::new(&frame, outside);
         Self { _listeners: input::listen(&app), app }
     }
 
@@ -57,7 +58,7 @@ impl Viewer {
     }
 
     pub fn restore(&self, patch: JsValue) -> Result<(), JsError> {
-        saved::Patch::read(patch).and_then(|patch| self.app.patch(patch)).map_err(|cause| JsError::new(&cause))
+        from_js(patch).and_then(|patch| self.app.patch(patch)).map_err(|cause| JsError::new(&cause))
     }
 
     pub fn save(&self) -> JsValue {
@@ -66,7 +67,8 @@ impl Viewer {
 
     /// Takes an action as `save()` spells it, but with a name in place of the id if need be.
     pub fn act(&self, action: JsValue) -> Result<(), JsError> {
-        saved::read_action(action).and_then(|action| self.app.act_by_name(action)).map_err(|cause| JsError::new(&cause))
+        let action = from_js::<scene::Step>(action).and_then(TryInto::try_into);
+        action.and_then(|action| self.app.act_by_name(action)).map_err(|cause| JsError::new(&cause))
     }
 
     /// From the panels, in postcard.
@@ -75,8 +77,17 @@ impl Viewer {
     }
 
     /// Shows why a patch was not taken, since one from a link or an attribute has no caller to tell.
-    pub fn refuse(&self, cause: &str) {
-        self.app.refuse(cause);
+    pub fn refuse(&self, error: String, reply: String) {
+        self.app.refuse(Failure { error, reply });
+    }
+
+    #[wasm_bindgen(js_name = focusId)]
+    pub fn focus_id(&self) -> Option<String> {
+        Some(self.app.report().shown.as_ref()?.summary.focus.as_ref()?.0.clone())
+    }
+
+    pub fn error(&self) -> Option<String> {
+        self.app.error()
     }
 
     pub fn fit(&self) {
@@ -101,6 +112,10 @@ impl Drop for Viewer {
 
 fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or_default()
+}
+
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, String> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| js_sys::Error::from(JsValue::from(error)).message().into())
 }
 
 fn to_bytes(value: &impl Serialize) -> js_sys::Uint8Array {

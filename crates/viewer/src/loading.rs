@@ -14,10 +14,13 @@ extern "C" {
     pub type Outside;
 
     #[wasm_bindgen(method)]
-    fn fetch(this: &Outside, url: &str, abort: &AbortSignal) -> Promise;
+    fn fetch(this: &Outside, query: &str, abort: &AbortSignal) -> Promise;
 
     #[wasm_bindgen(method)]
     fn compose(this: &Outside, answer: &JsValue, state: &Uint8Array, abort: &AbortSignal) -> Promise;
+
+    #[wasm_bindgen(method, js_name = hostScrolls)]
+    pub fn host_scrolls(this: &Outside) -> bool;
 
     #[wasm_bindgen(method)]
     pub fn report(this: &Outside, report: &Uint8Array);
@@ -90,7 +93,7 @@ impl Loader {
     /// Its bytes stay in JavaScript, on their way to the worker.
     async fn answer(&self, source: &str, query: &str, abort: &AbortSignal) -> Result<JsValue, Failure> {
         let unreachable = |_| Failure::unreachable(source);
-        let response = self.outside.fetch(&[source, "/api/v1/graph?", query, "&format=packed"].concat(), abort);
+        let response = self.outside.fetch(&[query, "&format=packed"].concat(), abort);
         let response: Response = JsFuture::from(response).await.map_err(unreachable)?.unchecked_into();
         let body = if response.ok() { response.array_buffer() } else { response.text() };
         let body = JsFuture::from(body.map_err(unreachable)?).await.map_err(unreachable)?;

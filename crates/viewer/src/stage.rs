@@ -9,7 +9,7 @@ use glam::{DVec2, dvec2};
 use gloo_events::EventListener;
 use js_sys::{Function, Promise};
 use render::Renderer;
-use scene::{Camera, Hit, Ink, Minimap, Rect, Scene};
+use scene::{Camera, Hit, Ink, Minimap, Outlook, Rect, Scene};
 use send_wrapper::SendWrapper;
 use wasm_bindgen::{JsCast, prelude::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -70,6 +70,7 @@ impl Stage {
         element.set_tab_index(0);
         _ = element.set_attribute("role", "application");
         _ = element.set_attribute("aria-label", "Lineage graph");
+        _ = element.set_attribute("aria-describedby", "keys");
         _ = frame.append_child(&element);
         let stage = Rc::new_cyclic(|me: &Weak<Self>| Self {
             element,
@@ -95,6 +96,23 @@ impl Stage {
 
     pub fn camera(&self) -> Camera {
         self.picture.borrow().camera
+    }
+
+    /// Where the camera is, or is going. Nothing while the picture is framed as it opened.
+    pub fn outlook(&self) -> Option<Outlook> {
+        let picture = self.picture.borrow();
+        let camera = picture.flight.as_ref().map_or(picture.camera, |flight| flight.2);
+        (!picture.is_untouched).then(|| camera.outlook(&picture.scene))?
+    }
+
+    /// Without an outlook, or its card, the picture is framed as it opens.
+    pub fn look(&self, outlook: Option<&Outlook>, at_once: bool) {
+        self.update(|picture| {
+            let asked = outlook.and_then(|outlook| picture.camera.with_outlook(outlook, &picture.scene));
+            let target = asked.unwrap_or_else(|| picture.opening());
+            (picture.is_untouched, picture.flight) = (asked.is_none(), None);
+            if at_once { picture.camera = target } else { picture.fly(target) }
+        });
     }
 
     pub fn present(&self, scene: Scene, arrival: Arrival) {
@@ -159,8 +177,9 @@ impl Stage {
 
     /// Lights a card's path, and goes to it unless it is in sight.
     pub fn point_out(&self, card: u32) {
-        let (camera, rect) = (self.camera(), self.scene().cards[card as usize].rect());
-        let free = Rect::new(DVec2::ZERO, self.beside_panel());
+        const BARS: DVec2 = dvec2(0.0, 56.0);
+        let camera = self.picture.borrow().flight.as_ref().map_or(self.camera(), |flight| flight.2);
+        let (rect, free) = (self.scene().cards[card as usize].rect(), Rect::new(BARS, self.beside_panel() - BARS));
         if ![rect.min, rect.max].iter().all(|&corner| free.contains(camera.to_screen(corner.into()))) {
             self.go_to(card);
         }

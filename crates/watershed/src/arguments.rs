@@ -1,9 +1,10 @@
 //! The commands and their options. The doc comments are the help text.
 
-use std::{convert::Infallible, path::PathBuf};
+use std::{convert::Infallible, net::IpAddr, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use model::{Context, Time};
+use url::Url;
 
 /// Explore data lineage: what feeds an asset, and what it feeds
 #[derive(Parser)]
@@ -66,27 +67,50 @@ pub enum Command {
     },
     /// Print the assets that a selector picks
     #[command(
-        after_help = "Examples:\n  watershed query 2+orders+3 --from target/\n  watershed query tag:pii,+revenue --db lineage.db --format csv"
+        after_help = "Examples:\n  watershed query 2+orders+3 --from target/\n  watershed query tag:pii,+revenue --db lineage.db --format csv\n  watershed query +revenue --hide kind:job --db lineage.db --format html > revenue.html"
     )]
     Query {
-        /// In dbt's syntax; everything if left out
-        selector: Vec<String>,
+        #[command(flatten)]
+        asked: Asked,
         #[command(flatten)]
         source: Source,
         #[command(flatten)]
         naming: Naming,
-        /// Whose runs and checks give the status
-        #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
-        context: Context,
-        /// A past moment, such as 2026-03-01T09:30:00Z
-        #[arg(long, value_name = "TIME")]
-        at: Option<Time>,
-        #[arg(long, value_enum, default_value_t = Format::Table)]
-        format: Format,
-        /// Lift the caps on the size of the answer, as CSV always does
-        #[arg(long)]
-        all: bool,
     },
+    /// Write the element's files to a folder, for a site that has no companion
+    Bundle {
+        #[arg(value_name = "FOLDER")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct Asked {
+    /// In dbt's syntax; everything if left out
+    pub selector: Vec<String>,
+    /// Whose runs and checks give the status
+    #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
+    pub context: Context,
+    /// A past moment, such as 2026-03-01T09:30:00Z
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<Time>,
+    /// Leave out what a term such as kind:job matches, and bridge over it; may be repeated
+    #[arg(long, value_name = "TERM")]
+    pub hide: Vec<String>,
+    /// Keep only what a term such as owner:finance matches, and bridge over the rest; may be repeated
+    #[arg(long, value_name = "TERM")]
+    pub only: Vec<String>,
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub format: Format,
+    /// Lift the caps on the size of the answer, as all formats but table and JSON do
+    #[arg(long)]
+    pub all: bool,
+    /// Print an answer that is unavailable or pending too, labelled as partial
+    #[arg(long)]
+    pub partial: bool,
+    /// With --format html: put so many more hops each way in the file, for its readers to expand into
+    #[arg(long, value_name = "HOPS", default_value_t = 0)]
+    pub margin: u32,
 }
 
 #[derive(Args)]
@@ -106,7 +130,7 @@ pub struct Stores {
     /// Keep the edges in Neo4j, such as bolt://localhost:7687; NEO4J_USERNAME and NEO4J_PASSWORD sign in
     #[arg(long, value_name = "URL")]
     pub neo4j: Option<String>,
-    /// Read these settings, more of Neo4j's, or the mapping of your own graph, from a TOML file
+    /// Read these settings, more of Neo4j's, the mapping of your own graph, or access rules from a TOML file
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
@@ -123,7 +147,25 @@ pub struct Naming {
 
 #[derive(Args)]
 pub struct Listening {
-    /// The port on 127.0.0.1; 0 picks a free one
+    /// The address to listen on. Beyond loopback, a way to sign in must be configured
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    pub host: IpAddr,
+    /// Where people reach the companion, such as https://lineage.example.com
+    #[arg(long, value_name = "URL")]
+    pub public_url: Option<Url>,
+    /// Let anyone who can reach the companion read all of its lineage
+    #[arg(long)]
+    pub anonymous: bool,
+    /// Let pages of this origin use the API; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    pub allow_origin: Vec<String>,
+    /// Let pages of this origin show the viewer in a frame; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    pub allow_frame: Vec<String>,
+    /// Keep saved views in this SQLite file. By default they are in the database, or without one in memory
+    #[arg(long, value_name = "FILE")]
+    pub views: Option<PathBuf>,
+    /// 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 7420)]
     pub port: u16,
     /// Do not open a browser
@@ -136,6 +178,9 @@ pub enum Format {
     Table,
     Json,
     Csv,
+    Svg,
+    Html,
+    Mermaid,
 }
 
 fn context(label: &str) -> Result<Context, Infallible> {

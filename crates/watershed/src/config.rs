@@ -1,4 +1,4 @@
-//! Which store is meant. An option outranks the configuration file, and the file the environment.
+//! Which store is meant, and who may read it. An option outranks the configuration file, and the file the environment.
 
 use std::{
     env, fs,
@@ -7,9 +7,13 @@ use std::{
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use server::{
+    Access,
+    settings::{self, Token},
+};
 use store::{Mapping, Missing, Neo4j, Settings, Store};
 
-use crate::arguments::Stores;
+use crate::arguments::{Listening, Stores};
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,6 +21,8 @@ pub struct Config {
     pub db: Option<PathBuf>,
     neo4j: Option<Settings>,
     mapping: Option<Mapping>,
+    #[serde(default)]
+    access: settings::Settings,
 }
 
 impl Config {
@@ -45,6 +51,37 @@ impl Config {
         self.db.is_some() || self.is_mapped()
     }
 
+    pub fn access(&mut self, listening: &Listening) -> Result<Access> {
+        let mut access = std::mem::take(&mut self.access);
+        access.url = listening.public_url.clone().or(access.url);
+        access.anonymous |= listening.anonymous;
+        access.origins.extend_from_slice(&listening.allow_origin);
+        access.frame_ancestors.extend_from_slice(&listening.allow_frame);
+        access.session_key = variable("WATERSHED_SESSION_KEY");
+        for token in &mut access.tokens {
+            let lacking = || format!("the token \"{}\" needs a `file`, or an `env` that is set", token.name);
+            token.secret = secret(token.file.as_ref(), token.env.as_deref())?.with_context(lacking)?;
+        }
+        for (name, write) in [("WATERSHED_READ_TOKEN", false), ("WATERSHED_WRITE_TOKEN", true)] {
+            access.tokens.extend(variable(name).map(|secret| Token {
+                name: name.to_owned(),
+                write,
+                secret,
+                ..Token::default()
+            }));
+        }
+        if let Some(oidc) = &mut access.oidc {
+            oidc.client_secret = secret(oidc.client_secret_file.as_ref(), Some("WATERSHED_OIDC_SECRET"))?;
+        }
+        ensure!(
+            listening.host.is_loopback() || !access.is_local(),
+            "on {} others could reach the companion, so say who may: set WATERSHED_READ_TOKEN, give --config FILE with an \
+             [access] table, or pass --anonymous to let anyone read",
+            listening.host
+        );
+        Access::new(access).map_err(anyhow::Error::msg)
+    }
+
     /// With no store named, it is one in memory.
     pub fn open(self, missing: Missing) -> Result<Store> {
         Ok(match (self.db, self.neo4j, self.mapping) {
@@ -69,7 +106,9 @@ impl Config {
         })?;
         config.mapping.iter().try_for_each(Mapping::check).map_err(anyhow::Error::msg)?;
         let in_neo4j = config.neo4j.iter_mut().flat_map(|it| [&mut it.password_file, &mut it.ca_file]);
-        for file in in_neo4j.chain([&mut config.db]).flatten() {
+        let tokens = config.access.tokens.iter_mut().map(|token| &mut token.file);
+        let in_access = tokens.chain(config.access.oidc.as_mut().map(|oidc| &mut oidc.client_secret_file));
+        for file in in_neo4j.chain(in_access).chain([&mut config.db]).flatten() {
             *file = path.with_file_name(&file);
         }
         Ok(config)
@@ -77,16 +116,25 @@ impl Config {
 }
 
 fn neo4j(mut settings: Settings) -> Result<Neo4j> {
-    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
     settings.user = settings.user.or_else(|| variable("NEO4J_USERNAME"));
     settings.database = settings.database.or_else(|| variable("NEO4J_DATABASE"));
-    let read = |file: &PathBuf| fs::read_to_string(file).with_context(|| file.display().to_string());
     if let Some(file) = &settings.ca_file {
         ensure!(read(file)?.contains("-----BEGIN CERTIFICATE-----"), "{}: it holds no PEM certificate", file.display());
     }
-    let password = settings.password_file.as_ref().map(read).transpose()?.or_else(|| variable("NEO4J_PASSWORD"));
-    Ok(Neo4j::new(
-        &settings,
-        password.unwrap_or_default().trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']),
-    )?)
+    let password = secret(settings.password_file.as_ref(), Some("NEO4J_PASSWORD"))?;
+    Ok(Neo4j::new(&settings, &password.unwrap_or_default())?)
+}
+
+/// From the file if there is one, and else from the variable.
+fn secret(file: Option<&PathBuf>, name: Option<&str>) -> Result<Option<String>> {
+    let text = file.map(read).transpose()?.or_else(|| variable(name?));
+    Ok(text.map(|text| text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned()))
+}
+
+fn read(file: &PathBuf) -> Result<String> {
+    fs::read_to_string(file).with_context(|| file.display().to_string())
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -4,27 +4,30 @@ mod arguments;
 mod config;
 mod files;
 mod output;
+mod query;
 mod relay;
 mod watch;
 
 use std::{
     collections::HashSet,
+    fs,
     io::{self, Write},
-    net::Ipv4Addr,
+    net::{Ipv4Addr, SocketAddr},
+    path::PathBuf,
     process::ExitCode,
     sync::Arc,
-    time::SystemTime,
 };
 
-use anyhow::{Context as _, Result, bail, ensure};
-use arguments::{Arguments, Command, Format, Listening, Naming, Source};
+use anyhow::{Context as _, Result, ensure};
+use arguments::{Arguments, Command, Listening, Naming, Source};
 use clap::Parser;
 use config::Config;
 use files::Files;
 use graph::{ReadError, StoreError};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use model::{Caps, Claim, Context, Moment, Query, Time};
-use store::{Missing, Store};
+use model::{Claim, Context};
+use server::{Access, Companion, now};
+use store::{Missing, Store, Views};
 use tokio::runtime::Runtime;
 
 #[global_allocator]
@@ -48,19 +51,19 @@ fn run(command: Command) -> Result<()> {
     let runtime = Runtime::new()?;
     match command {
         Command::Demo { assets, seed, listening } => {
-            let store = Store::in_memory();
+            let (store, access) = (Store::in_memory(), Config::default().access(&listening)?);
             add(&store, vec![formats::demo::estate(assets as usize, seed, now())])?;
-            runtime.block_on(serve(Arc::new(store), &listening))
+            runtime.block_on(serve(Arc::new(store), None, access, &listening, true))
         }
         Command::Serve { paths, source, naming, listening } => {
-            let (files, config) =
+            let (files, mut config) =
                 (Files::new([paths, source.from].concat(), naming, Context::default()), Config::new(source.stores)?);
             ensure!(
                 !files.is_empty() || config.has_store(),
                 "there is nothing to serve: give a PATH, --db FILE or --config FILE, or try `watershed demo`"
             );
             ensure!(files.is_empty() || !config.is_mapped(), "a mapped graph is only read, so it takes no PATH");
-            let seen = files.fingerprint();
+            let (access, db, seen) = (config.access(&listening)?, config.db.clone(), files.fingerprint());
             let read = files.read(&HashSet::new())?;
             let store = Arc::new(config.open(Missing::Create)?);
             match runtime.block_on(check(&store)) {
@@ -73,7 +76,7 @@ fn run(command: Command) -> Result<()> {
                 add(&store, read.claims)?;
                 watch::start(files, seen, read.files, store.clone());
             }
-            runtime.block_on(serve(store, &listening))
+            runtime.block_on(serve(store, db, access, &listening, false))
         }
         Command::Import { paths, stores, naming, context } => {
             let config = Config::new(stores)?;
@@ -100,20 +103,21 @@ fn run(command: Command) -> Result<()> {
             store.audit().await?;
             Ok(writeln!(io::stdout(), "Sent {sent}; Neo4j is up to date.")?)
         }),
-        Command::Query { selector, source, naming, context, at, format, all } => {
-            let store = to_query(source, naming, &context)?;
-            let caps = if all || format == Format::Csv { Caps::NONE } else { Caps::default() };
-            let query = Query { moment: Moment { at, context }, caps, ..Query::select(&selector.join(" ")) };
+        Command::Query { asked, source, naming } => {
+            let store = to_query(source, naming, &asked.context)?;
             runtime.block_on(check(&store))?;
-            let answer = runtime.block_on(store.answer(&query))?;
-            // A script would take the seeds alone for an answer.
-            if let Some(outage) = answer.outage() {
-                bail!("{outage}");
-            }
-            output::write(&answer, format, io::BufWriter::new(io::stdout().lock()))?;
+            runtime.block_on(query::print(&asked, &store))?;
             // Freeing a large estate piece by piece takes longer than the query did.
-            std::mem::forget((store, answer));
+            std::mem::forget(store);
             Ok(())
+        }
+        Command::Bundle { folder } => {
+            let place = || folder.display().to_string();
+            fs::create_dir_all(&folder).with_context(place)?;
+            server::bundle::element()
+                .try_for_each(|file| fs::write(folder.join(file.name), file.plain))
+                .with_context(place)?;
+            Ok(writeln!(io::stdout(), "Wrote the element to {}; pages load watershed.js from there.", place())?)
         }
     }
 }
@@ -150,30 +154,39 @@ fn add(store: &Store, claims: Vec<Claim>) -> Result<usize> {
     })?)
 }
 
-async fn serve(store: Arc<Store>, listening: &Listening) -> Result<()> {
-    let port = listening.port;
-    let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
-    let listener = listener.with_context(|| format!("cannot listen on port {port} (--port 0 picks a free one)"))?;
+async fn serve(
+    store: Arc<Store>,
+    db: Option<PathBuf>,
+    access: Access,
+    listening: &Listening,
+    is_demo: bool,
+) -> Result<()> {
+    let (host, port) = (listening.host, listening.port);
+    let listener = tokio::net::TcpListener::bind((host, port)).await;
+    let listener =
+        listener.with_context(|| format!("cannot listen on port {port} of {host} (--port 0 picks a free one)"))?;
+    let views = Views::open(listening.views.as_deref().or(db.as_deref()))?;
     store.warm().await?;
+    let searchable = store.clone();
+    tokio::task::spawn_blocking(move || tokio::runtime::Handle::current().block_on(searchable.warm_search()));
     if store.relays() {
         tokio::spawn(relay::for_ever(store.clone()));
     }
-    let url = format!("http://{}", listener.local_addr()?);
+    let reachable = if host.is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { host };
+    let url = format!("http://{}", SocketAddr::new(reachable, listener.local_addr()?.port()));
     println!("{url}");
     if !listening.no_open
         && let Err(error) = open::that_detached(&url)
     {
         warn(format!("no browser could be opened: {error}"));
     }
-    Ok(server::serve(listener, store).await?)
+    let mut companion = Companion::new(store, views, access);
+    companion.has_examples = is_demo;
+    Ok(companion.serve(listener).await?)
 }
 
 /// Drawn on standard error, and only if that is a terminal.
 fn progress_bar(length: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the templates are constants");
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
-fn now() -> Time {
-    Time::from_micros(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64)
 }

@@ -28,7 +28,7 @@ impl Composer {
         let node = |at: u32| {
             let asset =
                 Asset::unresolved(format!("warehouse.schema.a_name_long_enough_to_be_shortened_{at:03}").into());
-            Node { asset, hops: Some(0), hidden: Some(Default::default()) }
+            Node::new(asset, Some(0), Some(Default::default()))
         };
         let ends = |from: u32| [from * 2 + 1, from * 2 + 2 + from * from % 97].map(|to| (from, to, EdgeKind::Flow));
         let edges = (0..ASSETS).flat_map(ends).filter(|edge| edge.1 < ASSETS * 3 / 4).collect();
@@ -43,19 +43,21 @@ impl Composer {
         };
         let actions = vec![step(Action::Collapse, 3), step(Action::Collapse, 9), step(Action::Expand, 3)];
         let (mut composer, state) = (Self::new(), ViewState { actions, ..ViewState::default() });
-        _ = composer.inner.set_answer(table, &state);
+        _ = composer.inner.set_answer(table, None, &state);
         composer.arranged = Some(composer.inner.arrange(&state));
         composer.scene();
     }
 
-    /// Takes the two parts of a packed answer.
+    /// Takes the parts of a packed answer.
     #[wasm_bindgen(js_name = setAnswer)]
-    pub fn set_answer(&mut self, text: &str, numbers: &[u32], state: &[u8]) -> Result<(), JsError> {
+    pub fn set_answer(&mut self, text: &str, numbers: &[u32], pins: &[u8], state: &[u8]) -> Result<(), JsError> {
         // The allocator grows memory 64 kB at a time, and each growth is dear. This makes it one; pages that are never
         // touched cost nothing.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(numbers.len() * 100)));
         let table = Table::unpack(text, numbers).ok_or_else(other_release)?;
-        self.inner.set_answer(table, &read(state)?).map_err(|outage| JsError::new(&outage.text))
+        self.inner
+            .set_answer(table, postcard::from_bytes(pins).ok(), &read(state)?)
+            .map_err(|outage| JsError::new(&outage.text))
     }
 
     pub fn arrange(&mut self, state: &[u8]) -> Result<(), JsError> {
@@ -66,6 +68,11 @@ impl Composer {
     /// Of what was last arranged.
     pub fn scene(&mut self) -> Option<Vec<u8>> {
         postcard::to_allocvec(&self.inner.scene(self.arranged.take()?)).ok()
+    }
+
+    /// One byte for each asset of the answer: its `Standing`.
+    pub fn standings(&self) -> Vec<u8> {
+        self.inner.standings().iter().map(|&standing| standing as u8).collect()
     }
 
     pub fn folded(&self, query: &[u8]) -> Option<Vec<u8>> {

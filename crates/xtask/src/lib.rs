@@ -1,6 +1,7 @@
 //! Set-up that the commands, the tests and the benchmarks share.
 
 pub mod neo4j;
+pub mod npm;
 pub mod tools;
 
 use std::path::Path;

@@ -27,9 +27,13 @@ pub fn linters(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+pub fn has_npm(shell: &Shell) -> bool {
+    version(shell, "npm").is_some()
+}
+
 /// Those of the shell's folder.
 pub fn node_packages(shell: &Shell) -> Result<()> {
-    if version(shell, "npm").is_none() {
+    if !has_npm(shell) {
         debian(shell, &["nodejs", "npm"])?;
     }
     let modified = |file: &str| shell.current_dir().join(file).metadata().and_then(|it| it.modified()).ok();
@@ -40,17 +44,15 @@ pub fn node_packages(shell: &Shell) -> Result<()> {
 }
 
 pub fn chromium(shell: &Shell) -> Result<()> {
-    let format = "--showformat=${db:Status-Abbrev}";
-    let query = cmd!(shell, "dpkg-query --show {format} {DEBIAN_PACKAGES...}");
-    let has_all =
-        query.quiet().ignore_stderr().read().is_ok_and(|states| states.split_whitespace().all(|it| it == "ii"));
-    let is_debian = shell.read_file("/etc/os-release").is_ok_and(|release| release.lines().any(|it| it == "ID=debian"));
-    if is_debian && !has_all {
-        debian(shell, &DEBIAN_PACKAGES)?;
-    }
+    if_on_debian(shell, &DEBIAN_PACKAGES)?;
     let advice = "install Chromium, ChromeDriver, and fonts for Chinese, Arabic and emoji";
     ensure!(version(shell, "chromedriver").is_some(), "chromedriver is not on the PATH; {advice}");
     Ok(())
+}
+
+/// Firefox has no software rasteriser of its own, and Mesa's needs a display.
+pub fn firefox(shell: &Shell) -> Result<()> {
+    if_on_debian(shell, &["firefox-esr", "xvfb", "libgl1-mesa-dri", "libgl1", "libegl1"])
 }
 
 /// Neo4j 5 runs on Java 17 or 21.
@@ -82,6 +84,15 @@ fn cargo_tool(shell: &Shell, program: &str, package: &str, wanted: &str) -> Resu
         install.env("CARGO_PROFILE_DEV_DEBUG", "false").env_remove("CARGO_TARGET_DIR").run()?;
     }
     Ok(())
+}
+
+fn if_on_debian(shell: &Shell, packages: &[&str]) -> Result<()> {
+    let format = "--showformat=${db:Status-Abbrev}";
+    let query = cmd!(shell, "dpkg-query --show {format} {packages...}");
+    let has_all =
+        query.quiet().ignore_stderr().read().is_ok_and(|states| states.split_whitespace().all(|it| it == "ii"));
+    let is_debian = shell.read_file("/etc/os-release").is_ok_and(|release| release.lines().any(|it| it == "ID=debian"));
+    if is_debian && !has_all { debian(shell, packages) } else { Ok(()) }
 }
 
 fn debian(shell: &Shell, packages: &[&str]) -> Result<()> {

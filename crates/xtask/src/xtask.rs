@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result, bail};
 use xshell::{Shell, cmd};
 use xtask::{
     neo4j::{self, Neo4j},
+    npm,
     tools::{self, WASM},
 };
 
@@ -15,13 +16,14 @@ Usage: cargo xtask COMMAND
   demo [ARGS]          Build a release and serve a generated estate; ARGS go to `watershed demo`
   test [FOLDER]        Formatting, lints and every test; with FOLDER, also the corpus in it
   lint                 Formatting and lints only
+  npm [BINARY]         The npm package, in target/npm, with the element of a release build or of BINARY
   neo4j [PORT [HOME]]  A local Neo4j with APOC, on port 7687 and in target/neo4j/home by default
   bench [ARGS]         The viewer beside its peers, in Chromium; ARGS are plain graph files, and the options in bench/main.js
   bench-stores [ARGS]  Neighbourhoods from each store, beside bare Neo4j; ARGS are the number of assets and a seed
   dev [ARGS]           The page under Trunk, reloaded on each edit, over `watershed ARGS` (the demo by default)";
 
 /// The packages that exist only on WASM.
-const WEB: [&str; 10] = ["-p", "viewer", "-p", "viewer-webgpu", "-p", "viewer-webgl", "-p", "worker", "-p", "panels"];
+const WEB: [&str; 6] = ["-pviewer", "-pviewer-webgpu", "-pviewer-webgl", "-pworker", "-plocal", "-ppanels"];
 
 /// Where the server's build script compiles them, so that their dependencies are built once.
 const WEB_TARGET: [&str; 4] = ["--target", WASM, "--target-dir", "target/web-build"];
@@ -39,7 +41,18 @@ fn main() -> Result<()> {
     match command.as_str() {
         "demo" => {
             tools::wasm_target(&shell)?;
+            if tools::has_npm(&shell) {
+                react_host(&shell)?;
+            }
             Ok(cmd!(shell, "cargo run --locked --release -- demo {arguments...}").run()?)
+        }
+        "npm" => {
+            if arguments.is_empty() {
+                tools::wasm_target(&shell)?;
+                cmd!(shell, "cargo build --locked --release").run()?;
+            }
+            let binary = arguments.first().map_or("target/release/watershed", String::as_str);
+            npm::pack(&shell, &xtask::root().join(binary), &xtask::root().join("target/npm"))
         }
         "test" => lint(&shell).and_then(|()| test(&shell, arguments.first())),
         "lint" => lint(&shell),
@@ -65,8 +78,10 @@ fn lint(shell: &Shell) -> Result<()> {
 
 fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     tools::chromium(shell)?;
+    tools::firefox(shell)?;
     tools::wasm_bindgen(shell)?;
     neo4j::install()?;
+    react_host(shell)?;
     timed(cmd!(shell, "cargo quick-test --locked").envs(corpus.map(|folder| ("WATERSHED_CORPUS", folder))))?;
     timed(cmd!(shell, "cargo build --locked --workspace"))?;
     // The build script is linted here, where the bundle that it makes is already built.
@@ -76,6 +91,13 @@ fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     suites.sort();
     suites.push("bench/score.test.js".into());
     timed(cmd!(shell, "node --test --test-concurrency=1 --test-force-exit --test-reporter=spec {suites...}"))
+}
+
+/// The server's build script embeds it, and runs again whenever it is written.
+fn react_host(shell: &Shell) -> Result<()> {
+    tools::node_packages(shell)?;
+    let (script, file) = (cmd!(shell, "npm run --silent react-host").read()?, "target/examples-build/react-host.js");
+    if shell.read_file(file).is_ok_and(|old| old == script) { Ok(()) } else { Ok(shell.write_file(file, script)?) }
 }
 
 fn bench(shell: &Shell, arguments: &[String]) -> Result<()> {

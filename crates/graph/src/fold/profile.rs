@@ -1,9 +1,9 @@
 //! All that finding, filtering and showing an asset needs. An index holds a million, so it is small.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use foldhash::HashSet;
-use model::{Asset, AssetId, Context, Kind, Status, Validity, Word, platform};
+use model::{Asset, AssetId, Clearance, Context, Kind, Status, Validity, Word, platform};
 use serde::{Deserialize, Serialize};
 
 use super::{Statement, attributes, evidence};
@@ -108,6 +108,16 @@ impl Profile {
         self.id = id.clone();
     }
 
+    /// As a reader may see it: not at all, or without the names that it has in other namespaces.
+    pub fn cleared(&self, clearance: &Clearance) -> Option<Cow<'_, Self>> {
+        let mut profile = clearance.admits(&self.id).then_some(Cow::Borrowed(self))?;
+        if !clearance.is_full() && !self.aliases().iter().all(|alias| clearance.admits(alias)) {
+            let extras = profile.to_mut().extras.as_mut().expect("it has aliases");
+            extras.aliases = self.aliases().iter().filter(|alias| clearance.admits(alias)).cloned().collect();
+        }
+        Some(profile)
+    }
+
     pub fn id(&self) -> &AssetId {
         &self.id
     }
@@ -146,7 +156,11 @@ impl Profile {
 
     /// Everything that it can be found by, other than an id.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let nicknames = self.extras.iter().flat_map(|extras| &extras.nicknames).map(Word::as_str);
-        [self.name()].into_iter().chain(self.aliases().iter().map(AssetId::name)).chain(nicknames)
+        self.own_names().chain(self.aliases().iter().map(AssetId::name))
+    }
+
+    /// Those of its names that are not an alias's.
+    pub(crate) fn own_names(&self) -> impl Iterator<Item = &str> {
+        [self.name()].into_iter().chain(self.extras.iter().flat_map(|extras| &extras.nicknames).map(Word::as_str))
     }
 }

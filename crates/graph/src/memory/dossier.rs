@@ -22,8 +22,10 @@ impl Estate<'_> {
         for side in Direction::BOTH {
             for asset in listed[side].drain(..) {
                 let witnesses = match (self.index.by_id(asset.id.as_str()), side) {
-                    (Some(other), Direction::Upstream) => witnesses(other, &statements),
-                    (Some(other), Direction::Downstream) => witnesses(profile, &self.statements(other, moment.at)?),
+                    (Some(other), Direction::Upstream) => witnesses(other, &statements, moment),
+                    (Some(other), Direction::Downstream) => {
+                        witnesses(profile, &self.statements(other, moment.at)?, moment)
+                    }
                     (None, _) => Vec::new(),
                 };
                 neighbours[side].push(Neighbour { asset, witnesses });
@@ -35,7 +37,7 @@ impl Estate<'_> {
         evidence.retain(|result| moment.context.covers(&result.context));
         evidence.sort_by_key(|result| Reverse(result.status()));
         Ok(Details {
-            aliases: profile.aliases().to_vec(),
+            aliases: profile.aliases().iter().filter(|alias| moment.clearance.admits(alias)).cloned().collect(),
             description: attributes.description,
             columns: attributes.columns.unwrap_or_default(),
             properties: attributes.properties,
@@ -47,12 +49,14 @@ impl Estate<'_> {
 }
 
 /// Who, of those with statements about a child, still claims the edge from `parent`.
-fn witnesses(parent: &Profile, statements: &[Arc<Statement>]) -> Vec<Witness> {
+fn witnesses(parent: &Profile, statements: &[Arc<Statement>], moment: &Moment) -> Vec<Witness> {
     let is_parent = |name: &AssetId| name == parent.id() || parent.aliases().contains(name);
     let mut witnesses = Vec::new();
     for statement in statements {
         for edge in statement.parents.iter().filter(|edge| is_parent(&edge.from) && edge.valid.holds(None)) {
-            let (producer, observed) = (statement.producer.to_string(), statement.observed);
+            let is_open = statement.scope.job().is_none_or(|job| moment.clearance.admits(&job));
+            let producer = if is_open { &statement.producer } else { "a restricted job" };
+            let (producer, observed) = (producer.to_owned(), statement.observed);
             witnesses.push(Witness { producer, observed, first_seen: edge.first_seen, last_seen: edge.last_seen });
         }
     }

@@ -79,14 +79,15 @@ impl Topology for Estate<'_> {
 
 impl Catalog for Estate<'_> {
     async fn find(&self, criterion: &Criterion, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
-        let all = self.index.all(moment.at).map(|(_, profile)| profile);
+        let all = self.index.all(moment).map(|(_, profile)| profile);
         let found = match criterion {
             Criterion::Everything => all.collect(),
-            Criterion::Name(name) => self.index.named(name, moment.at),
+            Criterion::Name(name) => self.index.named(name, &moment.clearance, |valid| valid.holds(moment.at)),
             Criterion::Field(..) => {
                 let mut found = Vec::new();
                 for profile in all {
-                    if criterion.may_match(&*self.profile_at(profile, moment.at)?, &moment.context) {
+                    let then = self.profile_at(profile, moment.at)?;
+                    if then.cleared(&moment.clearance).is_some_and(|it| criterion.may_match(&it, &moment.context)) {
                         found.push(profile);
                     }
                 }
@@ -106,7 +107,7 @@ impl Catalog for Estate<'_> {
     }
 
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
-        Ok(self.near(name, moment.at))
+        Ok(self.near(name, moment))
     }
 
     async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
@@ -119,6 +120,15 @@ impl Catalog for Estate<'_> {
 
     async fn dossier(&self, id: &AssetId, listed: Sides<Vec<Asset>>, moment: &Moment) -> Result<Details, StoreError> {
         self.compile(self.index.by_id(id.as_str()).expect("the id came from this index"), listed, moment)
+    }
+
+    fn gone_since(&self, name: &str, moment: &Moment) -> Option<Time> {
+        let ends = self
+            .index
+            .named(name, &moment.clearance, |_| true)
+            .into_iter()
+            .flat_map(|it| it.valid.changes().skip(1).step_by(2));
+        ends.filter(|&end| moment.at.is_none_or(|at| end <= at)).max()
     }
 
     fn keeps_history(&self) -> bool {

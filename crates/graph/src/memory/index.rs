@@ -1,10 +1,11 @@
 //! Every asset's profile and edges, kept in step with an outbox, and the look-up of names.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, sync::OnceLock};
 
-use foldhash::{HashMap, fast::FixedState};
-use model::{AssetId, Name, Sides, Time, split_name};
+use foldhash::{HashMap, HashSet, fast::FixedState};
+use model::{AssetId, Clearance, Moment, Name, Sides, Validity, split_name};
 
+use super::lexicon::Lexicon;
 use crate::{
     Links,
     criterion::tails,
@@ -25,7 +26,13 @@ pub struct Index {
     by_leaf: HashMap<u32, u32>,
     /// An asset, and the entry before it for that hash. Entries may be stale, so readers check the names.
     leaves: Vec<(Slot, Option<u32>)>,
+    /// Each is made by the first search that needs it: one of all assets, and one of those `renamed` since.
+    lexicons: [OnceLock<Lexicon>; 2],
+    renamed: HashSet<Slot>,
 }
+
+/// Past this many renamed assets, the lexicon of all is made again.
+const MAX_RENAMED: usize = 5_000;
 
 impl Index {
     pub fn reserve(&mut self, assets: usize) {
@@ -58,6 +65,9 @@ impl Index {
             note_change(slot);
         }
         self.links.set_parents(slot, parents, note_change);
+        if self.lexicons[0].get().is_some() && !old.as_ref().zip(profile.as_ref()).is_some_and(is_found_alike) {
+            self.note_renamed(slot);
+        }
         let Some(mut profile) = profile else { return };
 
         profile.share_id(self.links.id(slot));
@@ -68,6 +78,21 @@ impl Index {
             }
         }
         self.profiles[slot as usize] = Some(profile);
+    }
+
+    fn note_renamed(&mut self, slot: Slot) {
+        self.renamed.insert(slot);
+        self.lexicons[1].take();
+        if self.renamed.len() > MAX_RENAMED {
+            (self.lexicons, self.renamed) = Default::default();
+        }
+    }
+
+    /// Each with the assets on which it is out of date.
+    pub(super) fn lexicons(&self) -> [(&Lexicon, Option<&HashSet<Slot>>); 2] {
+        let all = self.lexicons[0].get_or_init(|| Lexicon::new(self, 0..self.profiles.len() as Slot));
+        let recent = self.lexicons[1].get_or_init(|| Lexicon::new(self, self.renamed.iter().copied()));
+        [(all, Some(&self.renamed)), (recent, None)]
     }
 
     /// Whether a store that has the outbox up to `sequence` is out of date on an asset's edges.
@@ -104,23 +129,28 @@ impl Index {
         self.links.slot(id).and_then(|slot| self.profile(slot)).or_else(|| self.profile(*self.aliases.get(id)?))
     }
 
-    /// The assets that exist at a moment.
-    pub(super) fn all(&self, at: Option<Time>) -> impl Iterator<Item = (Slot, &Profile)> {
+    /// The assets that exist at a moment, and that the reader may see.
+    pub(super) fn all(&self, moment: &Moment) -> impl Iterator<Item = (Slot, &Profile)> {
         let profiles = (0..).zip(&self.profiles).filter_map(|(slot, profile)| Some((slot, profile.as_ref()?)));
-        profiles.filter(move |(_, profile)| profile.valid.holds(at))
+        profiles.filter(|(_, profile)| profile.valid.holds(moment.at) && moment.clearance.admits(profile.id()))
+    }
+
+    /// As [`by_id`](Self::by_id), if the reader may see both that id and the asset.
+    pub(super) fn identified(&self, id: &str, clearance: &Clearance) -> Option<&Profile> {
+        self.by_id(id)
+            .filter(|profile| clearance.is_full() || clearance.admits(&id.into()) && clearance.admits(profile.id()))
     }
 
     /// The assets that answer best to a name: by id, then by whole name, then by its end; each first in the given
     /// letter case and then in any.
-    pub(super) fn named(&self, name: &str, at: Option<Time>) -> Vec<&Profile> {
-        let (exact, name) = (self.by_id(name), name.trim());
+    pub(super) fn named(&self, name: &str, clearance: &Clearance, counts: impl Fn(&Validity) -> bool) -> Vec<&Profile> {
+        let by_id = |id: &str| self.identified(id, clearance).filter(|profile| counts(&profile.valid));
+        let (exact, name) = (by_id(name), name.trim());
         let by_folded_id = || {
             let id = AssetId::from(name);
-            self.by_id(Name::dataset(id.namespace(), id.name()).id.as_str())
+            by_id(Name::dataset(id.namespace(), id.name()).id.as_str())
         };
-        if let Some(profile) =
-            exact.or_else(|| self.by_id(name)).or_else(by_folded_id).filter(|profile| profile.valid.holds(at))
-        {
+        if let Some(profile) = exact.or_else(|| by_id(name)).or_else(by_folded_id) {
             return vec![profile];
         }
         let lower = name.to_lowercase();
@@ -136,11 +166,18 @@ impl Index {
         let mut slots: Vec<Slot> = entries.map(|(slot, _)| slot).collect();
         slots.sort_unstable();
         slots.dedup();
-        let profiles = slots.into_iter().filter_map(|slot| self.profile(slot)).filter(|it| it.valid.holds(at));
-        let ranked: Vec<_> = profiles.filter_map(|it| Some((it.names().filter_map(closeness).min()?, it))).collect();
+        let profiles = slots.into_iter().filter_map(|slot| self.profile(slot)).filter(|it| counts(&it.valid));
+        let rank = |profile: &Profile| profile.cleared(clearance)?.names().filter_map(closeness).min();
+        let ranked: Vec<_> = profiles.filter_map(|it| Some((rank(it)?, it))).collect();
         let best = ranked.iter().map(|&(rank, _)| rank).min();
         ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, profile)| profile).collect()
     }
+}
+
+fn is_found_alike((old, new): (&Profile, &Profile)) -> bool {
+    (&old.traits.parent, old.aliases(), old.valid.holds(None))
+        == (&new.traits.parent, new.aliases(), new.valid.holds(None))
+        && old.own_names().eq(new.own_names())
 }
 
 fn leaf_hash(name: &str) -> u32 {

@@ -9,15 +9,19 @@ mod dossier;
 mod estate;
 mod index;
 mod ledger;
+mod lexicon;
 mod search;
+mod survey;
+mod vocabulary;
 
 pub use estate::Estate;
 pub use index::Index;
 pub use ledger::MemoryLedger;
-use model::{Claim, Sides};
+use model::{Answer, Claim, Node, Sides, Validity};
 pub(crate) use search::first;
+pub use vocabulary::words;
 
-use crate::fold::Profile;
+use crate::fold::{Link, Profile, Record};
 
 /// A whole store with no file behind it.
 #[derive(Default)]
@@ -32,6 +36,23 @@ impl Memory {
     pub fn of_candidates(candidates: impl IntoIterator<Item = (Profile, Sides<u32>)>) -> Self {
         let mut memory = Self::default();
         candidates.into_iter().for_each(|(profile, degree)| memory.index.insert_alone(profile, degree));
+        memory
+    }
+
+    /// An answer's assets and edges, with no history. Each asset's slot is its position.
+    pub fn of_answer(answer: &Answer) -> Self {
+        let (mut memory, mut traits) = (Self::default(), foldhash::HashSet::default());
+        let mut parents = vec![Vec::new(); answer.assets.len()];
+        for (edge, ends) in answer.edges.iter().zip(answer.ends()) {
+            let (from, via) = (edge.from.clone(), edge.via.clone());
+            parents[ends.downstream].push(Link { from, kind: edge.kind, via, valid: Validity::always() });
+        }
+        answer.assets.iter().for_each(|node| _ = memory.index.links.intern(&node.asset.id));
+        for (Node { asset, .. }, parents) in answer.assets.iter().zip(parents) {
+            let mut profile = Profile::foreign(asset.clone(), &asset.name);
+            profile.share_traits(&mut traits);
+            memory.index.update(&asset.id, Some(Record { profile, parents }), 0);
+        }
         memory
     }
 

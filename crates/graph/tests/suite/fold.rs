@@ -20,7 +20,7 @@ fn result(asset: &str, seconds: i64, check: &str, outcome: Outcome, context: &st
 
 fn status(memory: &Memory, context: &str, seconds: Option<i64>) -> Status {
     let mut query = Query::focus("t", 0, 0);
-    query.moment = model::Moment { at: seconds.map(at), context: Context::new(context) };
+    query.moment = model::Moment { at: seconds.map(at), context: Context::new(context), ..Default::default() };
     ask(memory, &query).unwrap().assets[0].asset.status
 }
 

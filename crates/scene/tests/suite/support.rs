@@ -32,7 +32,7 @@ pub fn estate(chains: &str) -> Memory {
 pub fn compose(composer: &mut Composer, memory: &Memory, state: &ViewState) -> Scene {
     let (estate, query) = (memory.estate(), Query::from_parameters(&state.query()).unwrap());
     let packed = Table::from(pollster::block_on(graph::read(&query, &estate, &estate)).unwrap()).pack();
-    composer.set_answer(Table::unpack(&packed.text, &packed.numbers).unwrap(), state).unwrap();
+    composer.set_answer(Table::unpack(&packed.text, &packed.numbers).unwrap(), None, state).unwrap();
     let arranged = composer.arrange(state);
     composer.scene(arranged)
 }

@@ -1,6 +1,7 @@
 //! The SQLite file: opening it, its format version, its transactions and its outbox.
 
 mod ledger;
+mod views;
 
 use std::{
     path::Path,
@@ -15,6 +16,7 @@ use graph::{
 use ledger::{Fault, Tables};
 use model::{AssetId, Claim, Scope, Time};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+pub use views::Views;
 
 /// "WSHD", which tells this file from other programs' databases.
 const APPLICATION_ID: i32 = 0x5753_4844;

@@ -15,9 +15,14 @@ use std::{
 use card::{Card, NAMELESS, Node};
 use cypher::{CANDIDATES, Cypher, Haystack};
 use foldhash::{HashMap, HashSet};
-use graph::{Catalog, Criterion, Field, Links, Reach, StoreError, Topology, fold::Profile, memory::Memory};
+use graph::{
+    Catalog, Criterion, Field, Links, Reach, ReadError, StoreError, Topology,
+    fold::Profile,
+    memory::{Memory, words},
+};
 use model::{
-    Asset, AssetId, Context, Details, Direction, EdgeKind, Matches, Moment, Neighbour, Overview, Sides, Status, Time,
+    Asset, AssetId, Caps, Context, Details, Direction, EdgeKind, Matches, Moment, Neighbour, Overview, Sides, Status,
+    Time,
 };
 use neo4rs::{BoltType, Query, Row};
 use tokio::sync::OnceCell;
@@ -123,9 +128,31 @@ impl Visit<'_> {
     }
 
     /// The likeliest of the nodes that have all the words.
-    async fn candidates(&self, text: &str) -> Result<Vec<Candidate>, StoreError> {
-        let query = self.holding(self.cypher.search(), text.split_whitespace());
-        self.best(&self.mapped.neo4j.read(query.param("text", text.trim().to_lowercase())).await?)
+    async fn candidates(&self, text: &str, moment: &Moment) -> Result<Vec<Candidate>, StoreError> {
+        if moment.clearance.is_full() {
+            let query = self.holding(self.cypher.search(), words(text));
+            return self.best(&self.mapped.neo4j.read(query.param("text", text.trim().to_lowercase())).await?);
+        }
+        // Cypher would pick and count among restricted nodes too.
+        let mut candidates = Vec::new();
+        let take = |row: Row| {
+            let node = self.mapped.node(&row)?;
+            if moment.clearance.admits(node.profile.id()) {
+                candidates.push((node.profile.clone(), Sides::default()));
+                self.seen().entry(node.profile.id().clone()).or_insert(node);
+            }
+            Ok(())
+        };
+        self.mapped.neo4j.read_each(self.holding(self.cypher.scan(Haystack::Names), words(text)), take).await?;
+        Ok(candidates)
+    }
+
+    /// A slip of the finger leaves one half of a name as it should be.
+    async fn nearly(&self, name: &str, moment: &Moment) -> Result<Memory, StoreError> {
+        let leaf = model::split_name(name).1;
+        let (start, end) = leaf.split_at(leaf.floor_char_boundary(leaf.len() / 2));
+        let (starting, ending) = tokio::try_join!(self.candidates(start, moment), self.candidates(end, moment))?;
+        Ok(Memory::of_candidates([starting, ending].concat()))
     }
 
     fn best(&self, rows: &[Row]) -> Result<Vec<Candidate>, StoreError> {
@@ -168,7 +195,9 @@ impl Catalog for Visit<'_> {
         let literal = criterion.literal();
         let query = match criterion {
             Criterion::Name(name) => {
-                if let Some((id, _)) = self.seen().get_key_value(name.as_str()) {
+                if let Some((id, _)) =
+                    self.seen().get_key_value(name.as_str()).filter(|it| moment.clearance.admits(it.0))
+                {
                     return Ok(vec![id.clone()]);
                 }
                 let by_id = self.named(self.by_id(name), criterion, moment).await?;
@@ -190,7 +219,7 @@ impl Catalog for Visit<'_> {
         let mut found = Vec::new();
         let take = |row: Row| {
             let node = self.mapped.node(&row)?;
-            if criterion.may_match(&node.profile, &moment.context) {
+            if moment.clearance.admits(node.profile.id()) && criterion.may_match(&node.profile, &moment.context) {
                 found.push(self.meet(node)?);
             }
             Ok(())
@@ -204,26 +233,32 @@ impl Catalog for Visit<'_> {
         Ok(ids.iter().map(|id| seen.get(id).map(|node| node.profile.asset(&moment.context))).collect())
     }
 
-    /// A slip of the finger leaves one half of a name as it should be.
     async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
-        let leaf = model::split_name(name).1;
-        let (start, end) = leaf.split_at(leaf.floor_char_boundary(leaf.len() / 2));
-        let (starting, ending) = tokio::try_join!(self.candidates(start), self.candidates(end))?;
-        Memory::of_candidates([starting, ending].concat()).estate().suggest(name, moment).await
+        self.nearly(name, moment).await?.estate().suggest(name, moment).await
     }
 
     async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
-        let (neo4j, candidates) = (&self.mapped.neo4j, self.candidates(text).await?);
-        let has_all = candidates.len() < CANDIDATES;
+        let (neo4j, candidates) = (&self.mapped.neo4j, self.candidates(text, moment).await?);
+        if candidates.is_empty() {
+            return self.nearly(text, moment).await?.estate().search(text, limit, moment).await;
+        }
+        let has_all = candidates.len() < CANDIDATES || !moment.clearance.is_full();
         let mut matches = Memory::of_candidates(candidates).estate().search(text, limit, moment).await?;
         if !has_all {
-            let rows = neo4j.read(self.holding(self.cypher.count(), text.split_whitespace())).await?;
+            let rows = neo4j.read(self.holding(self.cypher.count(), words(text))).await?;
             matches.total = matches.total.max(neo4j.single(&rows, "total")?);
         }
         Ok(matches)
     }
 
     async fn overview(&self, moment: &Moment) -> Result<Overview, StoreError> {
+        if !moment.clearance.is_full() {
+            let all = model::Query { moment: moment.clone(), caps: Caps::NONE, ..model::Query::select("*") };
+            let failed = |error: ReadError| self.mapped.neo4j.lasting(error.to_string());
+            let answer = graph::read(&all, self, self).await.map_err(failed)?;
+            answer.outage().map_or(Ok(()), |outage| Err(self.mapped.neo4j.lasting(outage.to_string())))?;
+            return Memory::of_answer(&answer).estate().overview(&Moment::default()).await;
+        }
         let Mapped { neo4j, statuses, .. } = self.mapped;
         let has_statuses = moment.context.covers(&Context::default());
         let failing = statuses.iter().filter(|(_, status)| has_statuses && **status == Status::Failing);
@@ -254,6 +289,10 @@ impl Catalog for Visit<'_> {
             neighbours: Sides::from_fn(unwitnessed),
             ..Details::bare(asset)
         })
+    }
+
+    fn gone_since(&self, _: &str, _: &Moment) -> Option<Time> {
+        None
     }
 
     fn keeps_history(&self) -> bool {

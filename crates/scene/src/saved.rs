@@ -1,26 +1,29 @@
 //! `save()` and `restore()`. Promise: `restore(save())` changes nothing.
 
 use model::{Direction, Sides};
-use scene::{Action, Grouping, ViewState};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeStruct};
-use wasm_bindgen::JsValue;
+
+use crate::{Action, Grouping, Lens, Outlook, ViewState, overflow_side};
 
 const VERSION: u32 = 1;
 
 /// Each is one incremental layout when a link is opened.
 pub const MAX_ACTIONS: usize = 500;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Saved {
     pub view: ViewState,
     /// The id of the card whose panel is open.
     pub selected: Option<String>,
+    pub list: bool,
+    /// Nothing while the picture is framed as it opens.
+    pub camera: Option<Outlook>,
 }
 
 /// An action as JavaScript has it.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, expecting = "an action")]
-struct Step {
+pub struct Step {
     verb: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<String>,
@@ -45,13 +48,31 @@ pub struct Patch {
     group: Field<Vec<String>>,
     actions: Field<Vec<Step>>,
     selected: Field<String>,
+    frozen: Field<String>,
+    hide: Field<Vec<String>>,
+    only: Field<Vec<String>>,
+    lens: Field<String>,
+    list: Field<bool>,
+    camera: Field<Outlook>,
 }
 
 struct Field<T>(Option<Option<T>>);
 
+impl Saved {
+    /// The assets that its steps, its selection and its camera name.
+    pub fn card_ids(&self) -> impl Iterator<Item = &str> {
+        let acted_on = self.view.actions.iter().filter_map(|action| match action {
+            Action::Expand(id, _) | Action::Collapse(id, _) | Action::Reveal(id, _) => Some(id),
+            _ => None,
+        });
+        let ids = acted_on.chain(&self.selected).chain(self.camera.as_ref().map(|camera| &camera.card));
+        ids.filter(|id| !id.starts_with("group:")).map(|id| overflow_side(id).map_or(id.as_str(), |side| side.0))
+    }
+}
+
 impl Serialize for Saved {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (view, mut out) = (&self.view, out.serialize_struct("Saved", 11)?);
+        let (view, mut out) = (&self.view, out.serialize_struct("Saved", 17)?);
         out.serialize_field("version", &VERSION)?;
         let texts = [
             ("focus", &view.focus),
@@ -59,12 +80,18 @@ impl Serialize for Saved {
             ("at", &view.at),
             ("context", &view.context),
             ("selected", &self.selected),
+            ("frozen", &view.frozen),
+            ("lens", &view.lens.map(|lens| lens.as_str().to_owned())),
         ];
         texts.into_iter().try_for_each(|(name, text)| out.serialize_field(name, text))?;
         out.serialize_field("up", &view.depth.upstream)?;
         out.serialize_field("down", &view.depth.downstream)?;
         out.serialize_field("fold", &view.fold)?;
         out.serialize_field("group", &view.group.iter().map(|it| it.as_str()).collect::<Vec<_>>())?;
+        out.serialize_field("hide", &view.hide)?;
+        out.serialize_field("only", &view.only)?;
+        out.serialize_field("list", &self.list)?;
+        out.serialize_field("camera", &self.camera)?;
         out.serialize_field("actions", &view.actions.iter().cloned().map(Step::from).collect::<Vec<_>>())?;
         out.end()
     }
@@ -106,12 +133,15 @@ impl TryFrom<Step> for Action {
     }
 }
 
-pub fn read_action(action: JsValue) -> Result<Action, String> {
-    serde_wasm_bindgen::from_value::<Step>(action).map_err(cause)?.try_into()
+impl<'de> Deserialize<'de> for Saved {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Patch::deserialize(input)?.apply(Self::default()).map_err(serde::de::Error::custom)
+    }
 }
 
-fn cause(error: serde_wasm_bindgen::Error) -> String {
-    js_sys::Error::from(JsValue::from(error)).message().into()
+fn lens(word: String) -> Result<Lens, String> {
+    let known = Lens::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(word.trim()));
+    known.ok_or_else(|| ["`lens` takes status, type, platform, owner or tag, not \"", &word, "\""].concat())
 }
 
 /// Jobs are innermost wherever they are listed.
@@ -129,16 +159,17 @@ fn groupings(words: Vec<String>) -> Result<Vec<Grouping>, String> {
 }
 
 impl Patch {
-    pub fn read(patch: JsValue) -> Result<Self, String> {
-        serde_wasm_bindgen::from_value(patch).map_err(cause)
-    }
-
     pub fn keeps_actions(&self) -> bool {
         self.actions.0.is_none()
     }
 
-    /// A view has a focus or a selector, so setting one clears the other. A new subject starts with no actions.
-    pub fn apply(self, Saved { view: old, selected }: Saved) -> Result<Saved, String> {
+    pub fn sets_camera(&self) -> bool {
+        self.camera.0.is_some()
+    }
+
+    /// A view has a focus or a selector, so setting one clears the other. A new subject starts with no actions,
+    /// and does not take over the old one's camera, even from a patch that repeats it.
+    pub fn apply(self, Saved { view: old, selected, list, camera }: Saved) -> Result<Saved, String> {
         if let Some(version) = self.version.filter(|&version| version > VERSION) {
             return Err(format!("this view has version {version}, and this Watershed reads up to {VERSION}"));
         }
@@ -158,6 +189,10 @@ impl Patch {
             },
             at: self.at.text().unwrap_or(old.at),
             context: self.context.text().unwrap_or(old.context),
+            frozen: self.frozen.text().unwrap_or(old.frozen),
+            hide: self.hide.or(old.hide, Vec::new()),
+            only: self.only.or(old.only, Vec::new()),
+            lens: Field(self.lens.text()).read(lens)?.0.unwrap_or(old.lens),
             fold: self.fold.or(old.fold, default.fold),
             group: self.group.read(groupings)?.or(old.group, default.group),
             actions: self
@@ -168,7 +203,9 @@ impl Patch {
         if view.actions.len() > MAX_ACTIONS {
             return Err(format!("a view holds {MAX_ACTIONS} actions at most"));
         }
-        Ok(Saved { view, selected: self.selected.text().unwrap_or(selected.filter(|_| is_same)) })
+        let selected = self.selected.text().unwrap_or(selected.filter(|_| is_same));
+        let camera = self.camera.0.unwrap_or(camera.clone()).filter(|given| is_same || Some(given) != camera.as_ref());
+        Ok(Saved { view, selected, list: self.list.or(list, false), camera })
     }
 }
 
@@ -203,47 +240,47 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Field<T> {
 
 #[cfg(test)]
 mod tests {
-    use wasm_bindgen_test::wasm_bindgen_test;
-
     use super::*;
 
     fn patched(saved: &Saved, json: &str) -> Result<Saved, String> {
-        Patch::read(js_sys::JSON::parse(json).unwrap())?.apply(saved.clone())
+        serde_json::from_str::<Patch>(json).map_err(|error| error.to_string())?.apply(saved.clone())
     }
 
     fn example() -> Saved {
-        let json = r#"{"focus": "a", "up": 2, "selected": "b", "group": ["job", "Owner"], "actions": [
+        let json = r#"{"focus": "a", "up": 2, "selected": "b", "lens": "owner", "hide": ["tag:x"], "list": true,
+            "camera": {"card": "a", "x": 1, "y": 2, "zoom": 0.5, "rate": 1}, "group": ["job", "Owner"], "actions": [
             {"verb": "expand", "id": "a", "direction": "upstream"}, {"verb": "depth", "direction": "upstream", "from": 1},
             {"verb": "close", "id": "group:owner=x"}, {"verb": "tidy"}]}"#;
-        patched(&Saved { view: ViewState::default(), selected: None }, json).unwrap()
+        patched(&Saved::default(), json).unwrap()
     }
 
-    #[wasm_bindgen_test]
+    #[test]
     fn what_is_saved_restores_over_any_other_view() {
         let other = patched(&example(), r#"{"select": "*", "fold": false, "at": "2026-01-01"}"#).unwrap();
-        assert_eq!(Patch::read(crate::to_js(&example())).unwrap().apply(other), Ok(example()));
+        assert_eq!(patched(&other, &serde_json::to_string(&example()).unwrap()), Ok(example()));
     }
 
-    #[wasm_bindgen_test]
+    #[test]
     fn absent_keeps_and_null_resets() {
         let saved = patched(&example(), r#"{"up": null, "down": 1}"#).unwrap();
         assert_eq!(saved.view, ViewState { depth: Sides { upstream: 5, downstream: 1 }, ..example().view });
     }
 
-    #[wasm_bindgen_test]
+    #[test]
     fn a_new_subject_drops_the_old_one_and_its_actions() {
         let saved = patched(&example(), r#"{"select": "tag:pii"}"#).unwrap();
         assert_eq!(
-            (saved.view.focus, saved.view.actions.len(), saved.view.depth.upstream, saved.selected),
-            (None, 0, 2, None)
+            (saved.view.focus, saved.view.actions.len(), saved.view.depth.upstream, saved.selected, saved.camera),
+            (None, 0, 2, None, None)
         );
     }
 
-    #[wasm_bindgen_test]
+    #[test]
     fn bad_patches_are_refused() {
         for json in [
             r#"{"version": 2}"#,
             r#"{"up": -1}"#,
+            r#"{"lens": "colour"}"#,
             r#"{"group": ["colour"]}"#,
             r#"{"actions": [{"verb": "open"}]}"#,
             r#"{"focus": "a", "select": "b"}"#,

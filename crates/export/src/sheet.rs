@@ -1,0 +1,47 @@
+//! CSV: one row for each asset, with the ids of its parents in the answer.
+
+use model::{Answer, Direction};
+
+use crate::Caption;
+
+const HEADER: &str =
+    "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps";
+
+pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
+    let mut parents = vec![Vec::new(); answer.assets.len()];
+    answer.edges.iter().zip(answer.ends()).for_each(|(edge, ends)| parents[ends.downstream].push(edge.from.as_str()));
+    let (mut rows, gaps) = (csv::Writer::from_writer(Vec::new()), caption.lacks.join("; "));
+    let mut write = |cells: &[&str]| {
+        // A spreadsheet would run a cell that starts with one of these as a formula.
+        let guard = |cell: &str| if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+        rows.write_record(cells.iter().map(|cell| [guard(cell), cell].concat())).expect("the rows are of one length");
+    };
+    let header: Vec<&str> = HEADER.split(' ').collect();
+    write(&header);
+    for (node, parents) in answer.assets.iter().zip(parents) {
+        let (asset, number) = (&node.asset, |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default());
+        // Whatever keeps a neighbour out, the asset must not pass for a source or a sink.
+        let absent =
+            Direction::BOTH.map(|side| node.hidden.map(|it| it[side] + node.restricted[side] + node.filtered[side]));
+        write(&[
+            asset.id.as_str(),
+            &asset.name,
+            asset.kind.as_str(),
+            asset.role.as_deref().unwrap_or_default(),
+            asset.platform.as_deref().unwrap_or_default(),
+            asset.parent.as_deref().unwrap_or_default(),
+            asset.status.as_str(),
+            &asset.owners.join("; "),
+            &asset.tags.join("; "),
+            &number(node.hops),
+            &parents.join("; "),
+            &number(absent[0]),
+            &number(absent[1]),
+            &gaps,
+        ]);
+    }
+    if answer.assets.is_empty() && caption.is_partial {
+        write(&[&vec![""; header.len() - 1][..], &[&gaps]].concat());
+    }
+    rows.into_inner().expect("memory does not fail")
+}

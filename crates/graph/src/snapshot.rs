@@ -1,0 +1,172 @@
+//! One answer, kept, as a store: a frozen view or an exported file. Promise: the query that it answered gives the same
+//! assets again, and one that goes past its edge says so.
+
+use std::{
+    borrow::Cow,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use model::{
+    Answer, Asset, AssetId, Details, Direction, Gap, Matches, Moment, Node, Overview, Query, Selection, Sides, Stage,
+    Time,
+};
+
+use crate::{
+    Catalog, Criterion, Links, Question, Reach, ReadError, Reply, StoreError, Topology, ask,
+    memory::{Estate, Memory},
+    read::note,
+    walk::walk,
+};
+
+pub struct Snapshot {
+    query: Query,
+    answer: Answer,
+    memory: Memory,
+}
+
+/// One question's reads.
+struct Visit<'a> {
+    snapshot: &'a Snapshot,
+    estate: Estate<'a>,
+    clearance_only: Moment,
+    /// The question has the snapshot's own selection, which is taken as it stood: it may ask about more than is kept.
+    has_own_selection: bool,
+    has_met_the_edge: AtomicBool,
+}
+
+impl Snapshot {
+    pub fn new(query: Query, answer: Answer) -> Self {
+        Self { memory: Memory::of_answer(&answer), query, answer }
+    }
+
+    pub async fn ask(&self, question: &Question, query: &Query) -> Result<Reply, ReadError> {
+        let own = &self.query;
+        if (query.moment.at, &query.moment.context) != (own.moment.at, &own.moment.context) {
+            return Err(ReadError::Frozen("moment"));
+        }
+        let moment = Moment { clearance: query.moment.clearance.clone(), ..Moment::default() };
+        let mut query = Query { moment: moment.clone(), ..query.clone() };
+        // What its filters hid is gone, so they can be neither lifted nor added to.
+        if matches!(question, Question::Graph)
+            && !own.filters.is_empty()
+            && std::mem::take(&mut query.filters) != own.filters
+        {
+            return Err(ReadError::Frozen("filters"));
+        }
+        // One who may not see the focus must not learn its id from a refusal.
+        let focus = self.answer.focus.as_ref().filter(|id| moment.clearance.admits(id));
+        // Bridges are shorter than the ways that they stand for, so walking a filtered answer again would overshoot.
+        let is_own = query.selection == own.selection
+            && (self.answer.focus.is_none() || focus.is_some() && self.answer.filtered > 0);
+        let has_own_selection = is_own && matches!(question, Question::Graph);
+        match (&mut query.selection, &own.selection, focus) {
+            (selection, ..) if has_own_selection => *selection = Selection::Selector("*".to_owned()),
+            (Selection::Focus { asset, .. }, Selection::Focus { asset: name, .. }, Some(id)) if asset == name => {
+                *asset = id.to_string();
+            }
+            _ => {}
+        }
+        let (estate, has_met_the_edge) = (self.memory.estate(), AtomicBool::default());
+        let visit = Visit { snapshot: self, estate, clearance_only: moment, has_own_selection, has_met_the_edge };
+        let mut reply = ask(question, &query, &visit, &visit).await?;
+        let edge = Gap::Capped { stage: Stage::Snapshot, limit: self.answer.assets.len() };
+        let has_met_the_edge = visit.has_met_the_edge.into_inner();
+        match &mut reply {
+            Reply::Answer(answer) => {
+                self.restore(answer, has_own_selection, &query.moment);
+                answer.focus = answer.focus.take().or(focus.filter(|_| has_own_selection).cloned());
+                answer.gaps.extend(has_met_the_edge.then_some(edge));
+            }
+            Reply::Details(details) => {
+                let kept = self.kept(&details.asset.id);
+                details.restricted = Sides::from_fn(|side| details.restricted[side] + kept.restricted[side]);
+                details
+                    .gaps
+                    .extend((kept.hidden != Some(Sides::default()) || self.answer.filtered > 0).then_some(edge));
+            }
+            _ => {}
+        }
+        Ok(reply)
+    }
+
+    fn kept(&self, id: &AssetId) -> &Node {
+        &self.answer.assets[self.answer.position(id.as_str()).expect("the id came from this answer")]
+    }
+
+    /// Puts back what the kept answer knew of its own surroundings.
+    fn restore(&self, answer: &mut Answer, has_own_selection: bool, moment: &Moment) {
+        for node in &mut answer.assets {
+            let kept = self.kept(&node.asset.id);
+            node.hidden = node.hidden.zip(kept.hidden).map(|(own, kept)| Sides::from_fn(|side| own[side] + kept[side]));
+            for side in Direction::BOTH {
+                node.restricted[side] += kept.restricted[side];
+                node.filtered[side] += kept.filtered[side];
+            }
+            node.hops = node.hops.and(if has_own_selection { kept.hops } else { node.hops });
+        }
+        for edge in answer.edges.iter_mut().filter(|edge| edge.through == 0) {
+            let kept = self.answer.edges.binary_search_by(|it| (&it.from, &it.to).cmp(&(&edge.from, &edge.to)));
+            edge.through = kept.map_or(0, |at| self.answer.edges[at].through);
+        }
+        for mut gap in self.answer.gaps.iter().cloned() {
+            if let Gap::Pending { assets } | Gap::NoColumnLineage { assets } = &mut gap {
+                assets.retain(|id| moment.clearance.admits(id));
+            }
+            note(&mut answer.gaps, gap);
+        }
+        (answer.filtered, answer.frozen_at) = (answer.filtered + self.answer.filtered, self.answer.frozen_at);
+    }
+}
+
+impl Topology for Visit<'_> {
+    async fn around(&self, reaches: &[Reach], at: Option<Time>) -> Result<Cow<'_, Links>, StoreError> {
+        let (links, answer) = (self.estate.around(reaches, at).await?, &self.snapshot.answer);
+        // A reach without a cap only counts neighbours.
+        for reach in reaches.iter().filter(|reach| reach.hops > 0 && reach.cap < usize::MAX) {
+            // Slots are positions in the answer.
+            let goes_on = |slot: u32| answer.assets[slot as usize].hidden.is_some_and(|it| it[reach.direction] > 0);
+            let reached = walk(&links, reach, &self.clearance_only).reached;
+            let meets_the_edge = reached.into_iter().any(|(slot, hops)| hops < reach.hops && goes_on(slot));
+            self.has_met_the_edge.fetch_or(meets_the_edge, Ordering::Relaxed);
+        }
+        Ok(links)
+    }
+}
+
+impl Catalog for Visit<'_> {
+    async fn find(&self, criterion: &Criterion, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
+        if self.has_own_selection && *criterion == Criterion::Everything {
+            let selected = self.snapshot.answer.assets.iter().filter(|node| node.hops.is_some());
+            return Ok(selected.map(|node| node.asset.id.clone()).filter(|id| moment.clearance.admits(id)).collect());
+        }
+        self.estate.find(criterion, moment).await
+    }
+
+    async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
+        self.estate.describe(ids, moment).await
+    }
+
+    async fn suggest(&self, name: &str, moment: &Moment) -> Result<Vec<AssetId>, StoreError> {
+        self.estate.suggest(name, moment).await
+    }
+
+    async fn search(&self, text: &str, limit: usize, moment: &Moment) -> Result<Matches, StoreError> {
+        self.estate.search(text, limit, moment).await
+    }
+
+    async fn overview(&self, moment: &Moment) -> Result<Overview, StoreError> {
+        self.estate.overview(moment).await
+    }
+
+    async fn dossier(&self, id: &AssetId, listed: Sides<Vec<Asset>>, moment: &Moment) -> Result<Details, StoreError> {
+        self.estate.dossier(id, listed, moment).await
+    }
+
+    fn gone_since(&self, _: &str, _: &Moment) -> Option<Time> {
+        None
+    }
+
+    fn keeps_history(&self) -> bool {
+        true
+    }
+}

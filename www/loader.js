@@ -32,7 +32,6 @@
  *
  * @typedef {object} Controls What the panels ask of the element.
  * @property {(command: Uint8Array) => void} command
- * @property {(query: Uint8Array) => Promise<Uint8Array>} folded
  * @property {() => Promise<[Uint8Array, Uint8Array]>} held
  * @property {(route: string, query: string, method?: string, body?: string, signal?: AbortSignal) => Promise<Response>} request
  * @property {(format: ExportFormat, partial: boolean, margin: number) => Promise<void>} download

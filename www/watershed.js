@@ -332,7 +332,6 @@ export class WatershedLineage extends HTMLElement {
   #controls(ask) {
     return {
       command: (command) => this.#viewer?.command(command),
-      folded: async (fold) => (await ask({ fold })).folded,
       held: () => ask({}).then(({ answer, standings }) => [new Uint8Array(answer), standings]),
       request: (route, query, method, body, signal) =>
         this.#source?.request(route, query, { method, body, signal }) ?? Promise.reject(),

@@ -17,8 +17,7 @@ const idle = () => {
   wasm_bindgen.Composer.rehearse();
   if (--rehearsals) pause = setTimeout(idle, rehearsals === ${REHEARSALS - 1} ? ${LULL_MS} : 0);
 };
-const serve = (composer, { answer, state, fold }) => {
-  if (fold) return [{ folded: composer.folded(fold) }];
+const serve = (composer, { answer, state }) => {
   if (!state) return [{ answer: held, standings: composer.standings() }];
   const started = performance.now();
   if (answer) {

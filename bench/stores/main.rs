@@ -142,6 +142,9 @@ fn other_requests(companions: [&Companion; 3], id: &str) -> Result<()> {
         ("Details of the largest hub", "asset?id=project_0.core.orders_orders_0".to_owned()),
         ("Search, with one match", format!("search?q={name}")),
         ("Search, with all matching", "search?q=o".to_owned()),
+        ("Search, with three words", "search?q=marts+cust+pay".to_owned()),
+        ("Search, misspelt", "search?q=custmoers+invocies".to_owned()),
+        ("Complete a selector", "complete?q=2%2Borders_cust".to_owned()),
         ("Filter by status", "graph?select=status:failing".to_owned()),
         ("The start screen", "overview".to_owned()),
     ] {

@@ -107,13 +107,13 @@ mod bundle {
         Ok(script)
     }
 
-    /// Drops whole lines only. Comments are a third of the scripts, compressed.
+    /// Drops whole lines and indentation only. Comments are a third of the scripts, compressed.
     fn without_comments(script: &str) -> String {
         let is_comment = |line: &str| match line.strip_prefix("/*") {
             Some(rest) => rest.split_once("*/").is_none_or(|(_, code)| code.is_empty()),
             None => line.starts_with("//") || line.starts_with("* ") || line == "*" || line == "*/",
         };
-        script.lines().filter(|line| !is_comment(line.trim())).flat_map(|line| [line, "\n"]).collect()
+        script.lines().map(str::trim).filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]).collect()
     }
 
     /// Imports get numbers for names. Each has a hash in it, and those are a twentieth of the compressed download.

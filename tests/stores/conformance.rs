@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use graph::{Question, Reply};
 use model::{
-    Answer, Attributes, Basis, Caps, Claim, Direction, EdgeKind, Expansion, Flow, Gap, Kind, Moment, Name, Query,
-    Scope, Stage, Time,
+    Answer, Attributes, Basis, Caps, Claim, Clearance, Direction, EdgeKind, Expansion, Filter, Flow, Gap, Kind, Name,
+    Query, Scope, Stage, Time,
 };
 use store::{Missing, Neo4j, Settings, Store};
 use xtask::neo4j::PASSWORD;
@@ -71,6 +72,8 @@ fn question(size: u32, random: &mut Rng) -> Query {
         direction: Direction::BOTH[random.usize(..2)],
     };
     query.expansions = (0..random.u8(..4)).map(|_| expansion(random)).collect();
+    let filters = [Filter::Hide("kind:view".into()), Filter::Hide("N1*".into()), Filter::Only("parent:schema1".into())];
+    query.filters = filters.into_iter().filter(|_| random.u8(..8) == 0).collect();
     query.caps.estate = if random.u8(..10) == 0 { 7 } else { query.caps.estate };
     query
 }
@@ -121,17 +124,17 @@ async fn examine(reference: &Store, store: &Store, size: u32, moments: &[Option<
         query.moment.at = moments[random.usize(..moments.len())].map(Time::from_seconds);
         cuts += usize::from(agree(reference, store, &query, &context).await);
     }
-    let (now, one) = (Moment::default(), name(random.u32(..size)));
-    assert_eq!(store.overview(&now).await.unwrap(), reference.overview(&now).await.unwrap(), "{context}");
-    for text in ["n0", "SCHEMA1 n1", &one, "nothing"] {
-        assert_eq!(
-            store.search(text, 5, &now).await.unwrap(),
-            reference.search(text, 5, &now).await.unwrap(),
-            "{context}: {text}"
-        );
+    let (now, one) = (Query::select(""), name(random.u32(..size)));
+    let searches = ["n0", "SCHEMA1 n1", &one, "nothing"].map(|text| Question::Search(text.to_owned()));
+    for question in searches.into_iter().chain([Question::Overview, Question::Complete("+tag:t".into())]) {
+        let (got, expected) =
+            (store.ask(&question, &now).await.unwrap(), reference.ask(&question, &now).await.unwrap());
+        assert_eq!(got, expected, "{context}: {question:?}");
     }
     let neighbours = async |store: &Store| {
-        let details = store.details(&one, &now).await.unwrap();
+        let Ok(Reply::Details(details)) = store.ask(&Question::Asset(one.clone()), &now).await else {
+            panic!("{context}")
+        };
         (
             details.counts,
             Direction::BOTH.map(|side| details.neighbours[side].iter().map(|it| it.asset.clone()).collect::<Vec<_>>()),
@@ -207,6 +210,58 @@ fn a_mapped_graph_conforms() {
         cuts += runtime().block_on(examine(&reference, &store, size, &[None], seed));
     }
     assert!(cuts > 100, "only {cuts} answers were cut");
+}
+
+#[test]
+fn a_restricted_reader_gets_the_same_from_every_store() {
+    let mapping = "points_downstream = ['FEEDS']\nnodes = [{label = 'Guarded', id = 'key', name = 'name'}]";
+    let (folder, runtime, size) = (tempfile::tempdir().unwrap(), runtime(), 30);
+    let named = |asset: u32| Name::dataset(if asset % 3 == 2 { "secret" } else { "open" }, &format!("s.n{asset:02}"));
+    for seed in 0..8 {
+        let (mut random, reference) = (Rng::with_seed(seed), Store::in_memory());
+        let written =
+            Store::over_neo4j(&folder.path().join(format!("{seed}.db")), Missing::Create, neo4j("Cleared")).unwrap();
+        let (mapped, edges) =
+            (Store::mapped(neo4j("Unused"), toml::from_str(mapping).unwrap()), edges(seed, size, &mut random));
+        let mut claim = claim(1, 0, &edges);
+        let table = Attributes { role: Some("guarded".into()), ..Attributes::default() };
+        (0..size).for_each(|asset| _ = claim.mention(named(asset), table.clone()));
+        add(&[&reference, &written], &claim);
+        cypher("MATCH (n:Guarded) DETACH DELETE n");
+        let create = "UNWIND $ids AS id CREATE (n:Guarded {key: id, name: split(id, '/')[1]}) WITH collect(n) AS nodes
+            UNWIND $edges AS edge WITH nodes[edge[0]] AS from, nodes[edge[1]] AS to CREATE (from)-[:FEEDS]->(to)";
+        let ids: Vec<_> = (0..size).map(|asset| named(asset).id.to_string()).collect();
+        cypher(
+            neo4rs::query(create)
+                .param("ids", ids.clone())
+                .param("edges", edges.iter().map(|it| vec![it.0, it.1]).collect::<Vec<_>>()),
+        );
+        runtime.block_on(async {
+            written.clear_neo4j().await.unwrap();
+            written.relay(&mut |_| ()).await.unwrap();
+            for (id, store) in ids.iter().flat_map(|id| [(id, &written), (id, &mapped)]) {
+                let mut query = Query::focus(id, random.u32(..4), random.u32(..4));
+                query.moment.clearance = Clearance::of(["open"]);
+                // Restricted assets would fill a cap that the open ones just fit.
+                query.caps.side = reference.answer(&query).await.map_or(9, |answer| answer.assets.len());
+                agree(&reference, store, &query, &format!("seed {seed}")).await;
+                let question = [Question::Overview, Question::Search("n0".into()), Question::Asset(id.clone())]
+                    [random.usize(..3)]
+                .clone();
+                let total = |reply| match reply {
+                    Ok(Reply::Matches(matches)) => Some(matches.total),
+                    Ok(Reply::Overview(overview)) => Some(overview.assets * 1_000 + overview.edges),
+                    Ok(Reply::Details(details)) => {
+                        Some((details.restricted.upstream * 1_000 + details.restricted.downstream) as usize)
+                    }
+                    _ => None,
+                };
+                let got = store.ask(&question, &query).await;
+                assert!(!format!("{got:?}").contains("AssetId(\"secret"), "seed {seed}: {question:?}");
+                assert_eq!(total(got), total(reference.ask(&question, &query).await), "seed {seed}: {question:?}");
+            }
+        });
+    }
 }
 
 #[test]

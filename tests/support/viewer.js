@@ -7,6 +7,7 @@ export const centre = (card) => [card.x + card.width / 2, card.y + card.height /
 export class Viewer {
   /** Errors and warnings from the page, among them those of WebGPU's validation. */
   complaints = [];
+  selector = "watershed-lineage";
 
   static async open(browser, url, { before, ...options } = {}) {
     const viewer = new Viewer();
@@ -18,16 +19,44 @@ export class Viewer {
     });
     await before?.(viewer.page);
     await viewer.page.goto(url);
-    await viewer.page.evaluate(() => customElements.whenDefined("watershed-lineage").then(() => {}));
     await viewer.settled();
     return viewer;
   }
 
-  call(method, ...args) {
-    return this.page.evaluate(
-      ([method, args]) => document.querySelector("watershed-lineage")[method](...args),
-      [method, args],
+  /** Another element on the same page. */
+  other(selector) {
+    return Object.assign(new Viewer(), this, { selector });
+  }
+
+  async call(method, ...args) {
+    await this.page.locator(`${this.selector}:defined`).first().waitFor({ state: "attached" });
+    const call = ([selector, method, args]) => document.querySelector(selector)[method](...args);
+    return this.page.evaluate(call, [this.selector, method, args]);
+  }
+
+  /** As text. */
+  exported(format, options) {
+    const read = async ([selector, ...args]) => (await document.querySelector(selector).export(...args)).text();
+    return this.page.evaluate(read, [this.selector, format, options]);
+  }
+
+  /** All rows of the list, which is opened for it and left as it was. */
+  async listed() {
+    const [{ list }, { assets }] = [await this.call("save"), await this.inspect()];
+    await this.call("restore", { list: true });
+    const [rows, more] = [this.page.locator(".list tbody tr"), this.page.locator(".list > div > .button")];
+    while ((await rows.count()) !== assets) if (await more.count()) await more.click();
+    const listed = await rows.evaluateAll((all) =>
+      all.map((row) => ({ id: row.dataset.id, folded: !!row.querySelector(".chip") })),
     );
+    await this.call("restore", { list });
+    return listed;
+  }
+
+  /** Each card's place on the screen, to the pixel. */
+  async picture() {
+    const rounded = (card) => [card.x, card.y, card.width].map((length) => Math.round(length + 0.137) + 0);
+    return (await this.inspect()).cards.map((card) => [card.id, ...rounded(card)].join(" "));
   }
 
   settled() {
@@ -77,7 +106,11 @@ export class Viewer {
   }
 
   async click(name) {
-    await this.page.mouse.click(...centre(await this.card(name)));
+    const [[x, y], corner] = [
+      centre(await this.card(name)),
+      await this.page.locator(this.selector).first().boundingBox(),
+    ];
+    await this.page.mouse.click(corner.x + x, corner.y + y);
     await this.settled();
   }
 
@@ -107,7 +140,7 @@ export class Viewer {
 }
 
 /** A screenshot, addressed in CSS pixels. */
-class Pixels {
+export class Pixels {
   constructor(png, cssWidth) {
     this.png = png;
     this.ratio = png.width / cssWidth;

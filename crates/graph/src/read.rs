@@ -68,16 +68,24 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
     let (catalog, filters) = (as_of(&query.moment, catalog)?, Filters::new(query)?);
     let mut plan = Plan::new(query, topology, catalog).await?;
     let mut answer = gather(&plan, query, topology, catalog).await;
-    let (sieve, expansions) =
-        (filters.prepare(&query.moment, catalog).await?, plan.first_expansion..plan.reaches.len());
-    for _ in 0..if sieve.is_some() { MAX_HIDDEN_HOPS } else { 0 } {
-        let is_hidden = sieve.iter().flat_map(|sieve| sieve.hidden(&answer)).collect::<Vec<_>>();
-        let onward = bridges::onward(&answer, &is_hidden, &plan.reaches[expansions.clone()]);
-        if onward.is_empty() || answer.check_exportable().is_err() {
-            break;
+    let sieve = filters.prepare(&query.moment, catalog).await?;
+    if let Some(sieve) = &sieve {
+        // An expansion of a hidden asset has no card to hang on.
+        let (is_hidden, planned) = (sieve.hidden(&answer), plan.reaches.len());
+        let mut expansions = plan.reaches.split_off(plan.first_expansion);
+        expansions.retain(|it| answer.position(it.seeds[0].as_str()).is_none_or(|at| !is_hidden[at]));
+        plan.reaches.extend_from_slice(&expansions);
+        if plan.reaches.len() < planned {
+            answer = gather(&plan, query, topology, catalog).await;
         }
-        plan.reaches.extend(onward);
-        answer = gather(&plan, query, topology, catalog).await;
+        for _ in 0..MAX_HIDDEN_HOPS {
+            let onward = bridges::onward(&answer, &sieve.hidden(&answer), &expansions);
+            if onward.is_empty() || answer.check_exportable().is_err() {
+                break;
+            }
+            plan.reaches.extend(onward);
+            answer = gather(&plan, query, topology, catalog).await;
+        }
     }
     if query.margin > 0 && !answer.assets.is_empty() {
         let seeds: Vec<AssetId> = answer.assets.iter().map(|node| node.asset.id.clone()).collect();

@@ -45,11 +45,11 @@ pub(crate) async fn walk_all<'t>(
         }
         stopped_at.iter_mut().zip(&walks).for_each(|(before, walk)| *before = level(walk).max(*before));
         let mut sequel = sequel(&links, reaches, &walks);
-        // What the reader may not see could fill the cap within the first hop.
-        if !moment.clearance.is_full() {
-            let first_hops =
-                sequel.iter().filter(|it| it.hops > 0).map(|it| Reach { hops: 1, cap: usize::MAX, ..it.clone() });
-            sequel.extend(first_hops.collect::<Vec<_>>());
+        // A walk goes on from an asset only when all its neighbours are listed, the restricted ones too.
+        for (reach, walk) in reaches.iter().zip(&walks).filter(|_| !moment.clearance.is_full()) {
+            let passed = walk.reached.iter().filter(|(_, hops)| **hops < reach.hops);
+            let seeds = passed.map(|(&slot, _)| links.id(slot).clone()).collect();
+            sequel.push(Reach { seeds, hops: 1, cap: usize::MAX, ..*reach });
         }
         links = topology.around(&sequel, moment.at).await?;
     }

@@ -17,10 +17,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn command(this: &Controls, command: &Uint8Array);
 
-    #[wasm_bindgen(method)]
-    pub fn folded(this: &Controls, query: &Uint8Array) -> Promise;
-
-    /// The packed answer on show, and a byte for how each of its assets stands.
+    /// The packed answer on show, and how each of its assets stands.
     #[wasm_bindgen(method)]
     pub fn held(this: &Controls) -> Promise;
 

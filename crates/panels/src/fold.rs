@@ -1,14 +1,12 @@
 //! The panel of an overflow card: counts of what is folded behind it, and a search that takes assets out one by one.
 
-use js_sys::Uint8Array;
 use leptos::{html::Input, prelude::*};
 use model::{Direction, Kind, Status};
 use scene::{Action, FoldQuery, FoldReport, Icon, PAGE, controls::Command, label::count, overflow_side};
 
 use crate::{
-    Ui,
+    Ui, held,
     parts::{asset_row, counted, icon, icon_button, status_mark},
-    to_bytes,
 };
 
 pub fn view(ui: Ui) -> AnyView {
@@ -18,16 +16,8 @@ pub fn view(ui: Ui) -> AnyView {
 
 fn panel(ui: Ui, hub: String, direction: Direction) -> AnyView {
     let query = RwSignal::new(FoldQuery { hub, direction, words: String::new(), kind: None, status: None });
-    let (report, input) = (RwSignal::new(FoldReport::default()), NodeRef::<Input>::new());
-    // The worker answers in the order asked.
-    Effect::new(move || {
-        ui.shown.track();
-        let reply = ui.controls().folded(&to_bytes(&*query.read()));
-        leptos::task::spawn_local(async move {
-            let bytes = reply.await.map(|bytes| Uint8Array::from(bytes).to_vec()).unwrap_or_default();
-            postcard::from_bytes(&bytes).into_iter().for_each(|reply| _ = report.try_set(reply));
-        });
-    });
+    let (held, input) = (held::follow(ui, || true), NodeRef::<Input>::new());
+    let report = Memo::new(move |_| held.with(|held| FoldReport::new(&held.answer, &held.standings, &query.read())));
     Effect::new(move |_| input.get().filter(|_| ui.may_take_focus).map(|input| input.focus()));
 
     let reveal = move |id: &str| ui.send(Command::Act(Action::Reveal(id.to_owned(), direction)));
@@ -90,7 +80,7 @@ fn panel(ui: Ui, hub: String, direction: Direction) -> AnyView {
     .into_any()
 }
 
-fn status_filter(status: Status, query: RwSignal<FoldQuery>, report: RwSignal<FoldReport>) -> AnyView {
+fn status_filter(status: Status, query: RwSignal<FoldQuery>, report: Memo<FoldReport>) -> AnyView {
     let toggle = move || query.update(|query| query.status = Some(status).filter(|_| query.status != Some(status)));
     let number = move || report.read().statuses[status as usize];
     let label = move || (status_mark(status), format!("{} {}", count(number()), status.as_str())).into_any();
@@ -102,7 +92,7 @@ fn status_filter(status: Status, query: RwSignal<FoldQuery>, report: RwSignal<Fo
     )
 }
 
-fn kind_filter(kind: Kind, query: RwSignal<FoldQuery>, report: RwSignal<FoldReport>) -> AnyView {
+fn kind_filter(kind: Kind, query: RwSignal<FoldQuery>, report: Memo<FoldReport>) -> AnyView {
     let toggle = move || query.update(|query| query.kind = Some(kind).filter(|_| query.kind != Some(kind)));
     let number = move || report.read().kinds[kind as usize];
     let label = move || counted(number() as usize, kind.as_str());

@@ -10,6 +10,7 @@ mod filters;
 mod fold;
 mod glyphs;
 mod groups;
+mod held;
 mod list;
 mod menu;
 mod message;

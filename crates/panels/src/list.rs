@@ -3,13 +3,13 @@
 
 use std::{cmp::Ordering, sync::Arc};
 
-use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
-use model::{Direction, Node, Packed, Sides, Table};
+use model::{Direction, Node, Sides};
 use scene::{Icon, Standing, controls::Command, label::count};
 
 use crate::{
     Ui,
+    held::{self, Held},
     parts::{counted, icon, status_mark},
 };
 
@@ -21,7 +21,7 @@ const HOPS: usize = 5;
 
 struct Row {
     node: Node,
-    is_folded: bool,
+    standing: Standing,
     /// Its neighbours that are in the table.
     listed: Sides<u32>,
 }
@@ -32,18 +32,9 @@ type Order = (usize, bool);
 pub fn view(ui: Ui) -> AnyView {
     let is_open = Memo::new(move |_| ui.report.read().list);
     let assets = Memo::new(move |_| ui.shown.read().as_ref().map_or(0, |shown| shown.summary.assets as usize));
-    let (rows, order, pages) = (RwSignal::new(Arc::<[Row]>::default()), RwSignal::new((HOPS, false)), RwSignal::new(1));
-    // The worker answers in the order asked.
-    Effect::new(move || {
-        ui.shown.track();
-        if assets.get() == 0 || !is_open.get() && assets.get() > PAGE {
-            return rows.set(Arc::default());
-        }
-        let held = ui.controls().held();
-        leptos::task::spawn_local(async move {
-            _ = rows.try_set(held.await.ok().and_then(|held| read(&held.into())).unwrap_or_default().into());
-        });
-    });
+    let (order, pages) = (RwSignal::new((HOPS, false)), RwSignal::new(1));
+    let held = held::follow(ui, move || is_open.get() || assets.get() <= PAGE);
+    let rows = Memo::new_with_compare(move |_| rows(&held.read()), |_, _| true);
     let sorted = Memo::new(move |_| {
         let (rows, (column, is_reversed)) = (rows.get(), order.get());
         let mut positions: Vec<usize> = (0..rows.len()).collect();
@@ -82,29 +73,22 @@ pub fn view(ui: Ui) -> AnyView {
     .into_any()
 }
 
-fn read(held: &Array) -> Option<Vec<Row>> {
-    let [answer, standings] = [0, 1].map(|at| Uint8Array::from(held.get(at)).to_vec());
-    let packed: Packed = serde_json::from_slice(&answer).ok()?;
-    let mut table = Table::unpack(&packed.text, &packed.numbers).filter(|it| it.nodes.len() == standings.len())?;
-    let mut listed = vec![Sides::<u32>::default(); standings.len()];
-    for &(from, to, _) in &table.edges {
+fn rows(Held { answer, standings }: &Held) -> Arc<[Row]> {
+    let row = |(node, &standing): (&Node, _)| Row { node: node.clone(), standing, listed: Sides::default() };
+    let mut rows: Vec<Row> = answer.nodes.iter().zip(standings).map(row).collect();
+    for &(from, to, _) in &answer.edges {
         for (own, other, side) in [(to, from, Direction::Upstream), (from, to, Direction::Downstream)] {
-            match standings[other as usize] == Standing::Outside as u8 {
-                true => table.nodes[own as usize].hidden.iter_mut().for_each(|hidden| hidden[side] += 1),
-                false => listed[own as usize][side] += 1,
+            match standings[other as usize] {
+                Standing::Outside => rows[own as usize].node.hidden.iter_mut().for_each(|hidden| hidden[side] += 1),
+                _ => rows[own as usize].listed[side] += 1,
             }
         }
     }
-    let rows = table.nodes.into_iter().zip(listed).zip(standings).filter(|row| row.1 != Standing::Outside as u8);
-    Some(
-        rows.map(|((node, listed), standing)| Row { node, listed, is_folded: standing == Standing::Folded as u8 })
-            .collect(),
-    )
+    rows.into_iter().filter(|row| row.standing != Standing::Outside).collect()
 }
 
 fn compare(a: &Row, b: &Row, column: usize) -> Ordering {
     let [one, other] = [a, b].map(|row| &row.node.asset);
-    let letters = |text: &str| text.bytes().map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>();
     let degree = |row: &Row, side: Direction| row.listed[side] + row.node.hidden.map_or(0, |hidden| hidden[side]);
     match column {
         0 => {
@@ -115,7 +99,7 @@ fn compare(a: &Row, b: &Row, column: usize) -> Ordering {
         1 => kind(&a.node).cmp(kind(&b.node)),
         2 => one.platform.cmp(&other.platform),
         STATUS => other.status.cmp(&one.status),
-        4 => one.owners.first().map(|it| letters(it)).cmp(&other.owners.first().map(|it| letters(it))),
+        4 => one.owners.cmp(&other.owners),
         HOPS => a.node.hops.unwrap_or(u32::MAX).cmp(&b.node.hops.unwrap_or(u32::MAX)),
         side => degree(b, Direction::BOTH[side - HOPS - 1]).cmp(&degree(a, Direction::BOTH[side - HOPS - 1])),
     }
@@ -139,7 +123,7 @@ fn heading(column: usize, order: RwSignal<Order>, is_open: bool) -> AnyView {
     view! { <th scope="col" aria-sort=sort>{title}</th> }.into_any()
 }
 
-fn row(ui: Ui, Row { node, is_folded, listed }: &Row, is_open: bool) -> AnyView {
+fn row(ui: Ui, Row { node, standing, listed }: &Row, is_open: bool) -> AnyView {
     let (asset, id) = (&node.asset, StoredValue::new(node.asset.id.to_string()));
     let (place, leaf) = asset.place_and_leaf();
     let name = match is_open {
@@ -147,7 +131,7 @@ fn row(ui: Ui, Row { node, is_folded, listed }: &Row, is_open: bool) -> AnyView 
             <button class="row" title=id.get_value() on:click=move |_| ui.send(Command::Select(Some(id.get_value())))>
                 <span class="tile">{icon(Icon::for_asset(asset))}</span>
                 <span class="names"><small>{place.to_owned()}</small><b>{leaf.to_owned()}</b></span>
-                {is_folded.then(|| view! { <small class="chip" title="It has no card in the picture">"folded"</small> })}
+                {(*standing == Standing::Folded).then(|| view! { <small class="chip" title="It has no card in the picture">"folded"</small> })}
             </button>
         }
         .into_any(),

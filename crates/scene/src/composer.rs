@@ -7,7 +7,7 @@ use layout::{Diagram, Layout};
 use model::{Notice, Table};
 
 use crate::{
-    Action, FoldQuery, FoldReport, Pins, Scene, Standing, ViewState, build, folded,
+    Action, Pins, Scene, Standing, ViewState, build,
     outline::{Outline, key_of},
     plan::{NONE, Plan},
     routes::Routes,
@@ -104,10 +104,6 @@ impl Composer {
     /// Of what was last arranged, by position in the answer.
     pub fn standings(&self) -> &[Standing] {
         &self.standings
-    }
-
-    pub fn folded(&self, query: &FoldQuery) -> FoldReport {
-        folded::report(&self.outline, &self.standings, query)
     }
 
     /// The plan's diagram moves to the steps.

@@ -1,14 +1,14 @@
 //! What is behind an overflow card: counts of all of it, and a search within it.
 
-use layout::Sorter;
-use model::{Asset, Direction, Kind, Status};
-use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 
-use crate::{Standing, outline::Outline};
+use model::{Asset, Direction, Kind, Sides, Status, Table};
+
+use crate::Standing;
 
 const LISTED: usize = 50;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FoldQuery {
     pub hub: String,
     pub direction: Direction,
@@ -18,7 +18,7 @@ pub struct FoldQuery {
     pub status: Option<Status>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FoldReport {
     pub hub: String,
     /// The hub's neighbours on that side: with a card, folded, and cut from the answer by a cap.
@@ -33,35 +33,43 @@ pub struct FoldReport {
     pub assets: Vec<Asset>,
 }
 
-pub fn report(outline: &Outline, standings: &[Standing], query: &FoldQuery) -> FoldReport {
-    let Some(hub) = outline.position(&query.hub) else { return FoldReport::default() };
-    let neighbours = &outline.neighbours[query.direction][hub];
-    let mut folded: Vec<u32> = neighbours
-        .iter()
-        .copied()
-        .filter(|&it| standings.get(it as usize).is_some_and(|&it| it != Standing::Shown))
-        .collect();
-    let mut report = FoldReport {
-        hub: outline.asset(hub).place_and_leaf().1.to_owned(),
-        shown: (neighbours.len() - folded.len()) as u32,
-        folded: folded.len() as u32,
-        unfetched: outline.unfetched(hub, query.direction),
-        ..FoldReport::default()
-    };
-    let lower = |text: &str| text.chars().flat_map(char::to_lowercase).collect::<String>();
-    let words = lower(&query.words);
-    folded.retain(|&at| {
-        let asset = outline.asset(at);
-        report.kinds[asset.kind as usize] += 1;
-        report.statuses[asset.status as usize] += 1;
-        let text = lower(&[&asset.name, " ", asset.place_and_leaf().0].concat());
-        query.kind.is_none_or(|kind| kind == asset.kind)
-            && query.status.is_none_or(|status| status == asset.status)
-            && words.split(' ').all(|word| text.contains(word))
-    });
-    let gravity = |at: u32| outline.asset(at).status.max(Status::Healthy) as i64;
-    Sorter::default().sort(&mut folded, |at| -(gravity(at) << 32 | outline.degree(at) as i64));
-    report.matching = folded.len() as u32;
-    report.assets = folded.iter().take(LISTED).map(|&at| outline.asset(at).clone()).collect();
-    report
+impl FoldReport {
+    /// Linear in the answer.
+    pub fn new(answer: &Table, standings: &[Standing], query: &FoldQuery) -> Self {
+        let Ok(hub) = answer.nodes.binary_search_by(|node| node.asset.id.as_str().cmp(&query.hub)) else {
+            return Self::default();
+        };
+        let hidden = |at: usize| answer.nodes[at].hidden.unwrap_or_default();
+        let mut degrees: Vec<u32> =
+            (0..answer.nodes.len()).map(|at| hidden(at).upstream + hidden(at).downstream).collect();
+        let mut neighbours = Vec::new();
+        for &(from, to, _) in answer.edges.iter().filter(|edge| edge.0 != edge.1) {
+            let ends = Sides { upstream: from as usize, downstream: to as usize };
+            Direction::BOTH.into_iter().for_each(|side| degrees[ends[side]] += 1);
+            neighbours.extend((ends[query.direction.opposite()] == hub).then_some(ends[query.direction]));
+        }
+        let mut folded: Vec<usize> =
+            neighbours.iter().copied().filter(|&at| standings[at] != Standing::Shown).collect();
+        let mut report = Self {
+            hub: answer.nodes[hub].asset.place_and_leaf().1.to_owned(),
+            shown: (neighbours.len() - folded.len()) as u32,
+            folded: folded.len() as u32,
+            unfetched: hidden(hub)[query.direction],
+            ..Self::default()
+        };
+        let words = query.words.to_lowercase();
+        folded.retain(|&at| {
+            let asset = &answer.nodes[at].asset;
+            report.kinds[asset.kind as usize] += 1;
+            report.statuses[asset.status as usize] += 1;
+            let text = [&asset.name, " ", asset.place_and_leaf().0].concat().to_lowercase();
+            query.kind.is_none_or(|kind| kind == asset.kind)
+                && query.status.is_none_or(|status| status == asset.status)
+                && words.split(' ').all(|word| text.contains(word))
+        });
+        folded.sort_by_key(|&at| Reverse((answer.nodes[at].asset.status.max(Status::Healthy), degrees[at])));
+        report.matching = folded.len() as u32;
+        report.assets = folded.iter().take(LISTED).map(|&at| answer.nodes[at].asset.clone()).collect();
+        report
+    }
 }

@@ -78,7 +78,7 @@ pub struct Palette<'a> {
     values: Vec<&'a str>,
 }
 
-/// More could not be told apart. Red is kept for failure.
+/// More could not be told apart. Red and amber are kept for trouble, and green, which reads as health, for the rarest.
 const HUES: [Ink; 6] = [Ink::Blue, Ink::Orange, Ink::Teal, Ink::Violet, Ink::Pink, Ink::Green];
 
 impl Lens {
@@ -112,7 +112,8 @@ impl<'a> Palette<'a> {
         let mut values = Vec::new();
         // By name, so that an expansion that changes the counts swaps no colours.
         for value in commonest.iter().take(HUES.len()).map(|&at| counts[at as usize].0) {
-            values.insert(values.partition_point(|&other| other < value), value);
+            let is_last = values.len() + 1 == HUES.len();
+            values.insert(values.partition_point(|&other| is_last || other < value), value);
         }
         Self { lens, has_status, values }
     }
@@ -147,7 +148,7 @@ impl<'a> Palette<'a> {
             (Lens::Type, _) => type_look(asset),
             (_, Some(at)) => (HUES[at], self.values[at]),
             (_, None) if own.is_empty() => (Ink::Grey, "none"),
-            (_, None) => (Ink::Amber, "others"),
+            (_, None) => (Ink::Muted, "others"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What runs in the Web Worker: answers in, scenes out, as bytes that can be transferred. Knows nothing of the DOM.
 //!
-//! States, scenes and folds are in postcard.
+//! States and scenes are in postcard.
 #![cfg(target_arch = "wasm32")]
 
 use model::{Asset, Direction, EdgeKind, Node, Table};
@@ -70,13 +70,9 @@ impl Composer {
         postcard::to_allocvec(&self.inner.scene(self.arranged.take()?)).ok()
     }
 
-    /// One byte for each asset of the answer: its `Standing`.
+    /// How each asset of the answer stands in what was last arranged.
     pub fn standings(&self) -> Vec<u8> {
-        self.inner.standings().iter().map(|&standing| standing as u8).collect()
-    }
-
-    pub fn folded(&self, query: &[u8]) -> Option<Vec<u8>> {
-        postcard::to_allocvec(&self.inner.folded(&postcard::from_bytes(query).ok()?)).ok()
+        postcard::to_allocvec(self.inner.standings()).unwrap_or_default()
     }
 }
 

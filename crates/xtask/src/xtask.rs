@@ -54,8 +54,8 @@ fn main() -> Result<()> {
             let binary = arguments.first().map_or("target/release/watershed", String::as_str);
             npm::pack(&shell, &xtask::root().join(binary), &xtask::root().join("target/npm"))
         }
-        "test" => lint(&shell).and_then(|()| test(&shell, arguments.first())),
-        "lint" => lint(&shell),
+        "test" => test(&shell, arguments.first()),
+        "lint" => lint(&shell, &["--no-default-features"]),
         "bench" => bench(&shell, &arguments),
         "bench-stores" => {
             Ok(cmd!(shell, "cargo bench --locked --no-default-features --bench stores -- {arguments...}").run()?)
@@ -66,13 +66,14 @@ fn main() -> Result<()> {
     }
 }
 
-fn lint(shell: &Shell) -> Result<()> {
+/// With the default features the server's build script is linted too, and builds the bundle.
+fn lint(shell: &Shell, features: &[&str]) -> Result<()> {
     tools::wasm_target(shell)?;
     tools::linters(shell)?;
     tools::node_packages(shell)?;
     timed(cmd!(shell, "cargo fmt --all --check"))?;
     timed(cmd!(shell, "npm run --silent lint"))?;
-    timed(cmd!(shell, "cargo quick-lint --locked -- -D warnings"))?;
+    timed(cmd!(shell, "cargo clippy --locked --workspace --all-targets {features...} -- -D warnings"))?;
     timed(cmd!(shell, "cargo clippy --locked --all-targets {WEB...} {WEB_TARGET...} -- -D warnings"))
 }
 
@@ -82,10 +83,9 @@ fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     tools::wasm_bindgen(shell)?;
     neo4j::install()?;
     react_host(shell)?;
-    timed(cmd!(shell, "cargo quick-test --locked").envs(corpus.map(|folder| ("WATERSHED_CORPUS", folder))))?;
-    timed(cmd!(shell, "cargo build --locked --workspace"))?;
-    // The build script is linted here, where the bundle that it makes is already built.
-    timed(cmd!(shell, "cargo clippy --locked --workspace -- -D warnings"))?;
+    lint(shell, &[])?;
+    // This also builds the binary that the browser tests run.
+    timed(cmd!(shell, "cargo test --locked --workspace").envs(corpus.map(|folder| ("WATERSHED_CORPUS", folder))))?;
     timed(cmd!(shell, "cargo test --locked --lib {WEB...} {WEB_TARGET...}"))?;
     let mut suites = shell.read_dir("tests/browser")?;
     suites.sort();

@@ -29,10 +29,14 @@ pub fn estate(chains: &str) -> Memory {
     memory
 }
 
-pub fn compose(composer: &mut Composer, memory: &Memory, state: &ViewState) -> Scene {
+pub fn answer(memory: &Memory, state: &ViewState) -> Table {
     let (estate, query) = (memory.estate(), Query::from_parameters(&state.query()).unwrap());
     let packed = Table::from(pollster::block_on(graph::read(&query, &estate, &estate)).unwrap()).pack();
-    composer.set_answer(Table::unpack(&packed.text, &packed.numbers).unwrap(), None, state).unwrap();
+    Table::unpack(&packed.text, &packed.numbers).unwrap()
+}
+
+pub fn compose(composer: &mut Composer, memory: &Memory, state: &ViewState) -> Scene {
+    composer.set_answer(answer(memory, state), None, state).unwrap();
     let arranged = composer.arrange(state);
     composer.scene(arranged)
 }

@@ -1,7 +1,7 @@
 //! Folding, expanding and replaying.
 
 use model::{Direction, Kind, Status};
-use scene::{Action, Composer, FoldQuery, Grouping, Ink, Port, Stroke, ViewState};
+use scene::{Action, Composer, FoldQuery, FoldReport, Grouping, Ink, Port, Stroke, ViewState};
 
 use crate::support::{card, compose, estate, everything, focus, open, picture, random_chains, with};
 
@@ -124,14 +124,16 @@ fn a_fold_counts_and_finds_what_is_behind_it_and_gives_one_up() {
         kind: None,
         status: None,
     };
-    let report = composer.folded(&all);
+    let table = answer(&memory, &focus("hub", 1));
+    let folded = |query: &FoldQuery| FoldReport::new(&table, composer.standings(), query);
+    let report = folded(&all);
     assert_eq!(
         (report.shown, report.folded, report.kinds[Kind::Job as usize], report.statuses[Status::Failing as usize]),
         (8, 592, 292, 12)
     );
     assert!(report.assets[..12].iter().all(|asset| asset.status == Status::Failing) && report.assets.len() == 50);
-    assert_eq!(composer.folded(&FoldQuery { kind: Some(Kind::Table), ..all.clone() }).matching, 300);
-    let found = composer.folded(&FoldQuery { words: "299 cUST".into(), ..all }).assets;
+    assert_eq!(folded(&FoldQuery { kind: Some(Kind::Table), ..all.clone() }).matching, 300);
+    let found = folded(&FoldQuery { words: "299 cUST".into(), ..all }).assets;
     assert_eq!(found.iter().map(|asset| &*asset.name).collect::<Vec<_>>(), ["Customer_299"]);
 
     let revealed = with(focus("hub", 1), Action::Reveal("Customer_299".into(), Direction::Downstream));

@@ -41,9 +41,11 @@ fn refusals_have_a_status_a_cause_and_candidates() {
 fn the_description_lists_working_routes_and_all_the_schemas_that_it_uses() {
     let companion = Desk::new().serve(&["serve", &example("graph.csv")]);
     let description = companion.get("openapi.json").1;
-    assert_eq!(description["paths"].as_object().unwrap().len(), 4);
-    for path in description["paths"].as_object().unwrap().keys() {
-        assert_eq!(companion.get(&format!("{}?id=revenue&q=r", path.trim_start_matches("/api/v1/"))).0, 200, "{path}");
+    assert_eq!(description["paths"].as_object().unwrap().len(), 9);
+    let view = companion.with(&[]).post("views", &serde_json::json!({"name": "n", "view": {"select": "*"}})).1;
+    for (path, _) in description["paths"].as_object().unwrap().iter().filter(|path| path.1.get("get").is_some()) {
+        let route = path.trim_start_matches("/api/v1/").replace("{id}", view["id"].as_str().unwrap());
+        assert_eq!(companion.get(&format!("{route}?id=revenue&q=r")).0, 200, "{path}");
     }
     for reference in description.to_string().split("\"$ref\":\"#").skip(1) {
         assert!(description.pointer(reference.split('"').next().unwrap()).is_some(), "{reference:.60}");

@@ -28,6 +28,16 @@ pub struct Companion {
     pub url: String,
 }
 
+/// Asks a companion with some headers.
+pub struct Caller {
+    url: String,
+    headers: Vec<(String, String)>,
+}
+
+/// The tokens of [`Desk::serve_secrets`].
+pub const ADMIN: &str = "a-token-that-sees-all-0123";
+pub const ANALYST: &str = "a-token-with-limits-01234";
+
 impl Desk {
     pub fn new() -> Self {
         Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() }
@@ -68,6 +78,26 @@ impl Desk {
         Companion { child, url }
     }
 
+    /// `a>load>salaries>publish>c>d`, where `salaries` is restricted, and so is the job `payroll` that makes `d` of `c`.
+    pub fn serve_secrets(&self) -> Companion {
+        let [mut load, mut publish, mut payroll] = [(1, "load: a ->"), (2, "publish: -> c"), (3, "payroll: c -> d")]
+            .map(|(minute, flow)| event(minute, "COMPLETE", flow));
+        let secret = json!([{"namespace": "postgres://vault", "name": "salaries"}]);
+        (load["outputs"], publish["inputs"], payroll["job"]["namespace"]) = (secret.clone(), secret, json!("vault"));
+        let mut entry = dataset("d");
+        entry["inputs"] = json!([dataset("c")]);
+        payroll["job"]["facets"] = json!({"lineage": {"entries": [entry]}});
+        let tokens = "[access]\ntokens = [{name = 'admin', file = 'admin', write = true}, \
+            {name = 'analyst', file = 'analyst', namespaces = ['etl', 'postgresql://DB']}]";
+        self.write("admin", ADMIN).write("analyst", format!("{ANALYST}\n")).write("access.toml", tokens);
+        self.write("events.json", json!([load, publish, payroll]).to_string()).serve(&[
+            "serve",
+            "events.json",
+            "--config",
+            "access.toml",
+        ])
+    }
+
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_watershed"));
         command.args(arguments).current_dir(self.folder.path()).env_clear().envs(self.environment.iter().copied());
@@ -77,9 +107,37 @@ impl Desk {
 
 impl Companion {
     pub fn get(&self, route: &str) -> (u16, Value) {
-        let request = ureq::get(format!("{}/api/v1/{route}", self.url));
-        let mut response = request.config().http_status_as_error(false).build().call().unwrap();
-        (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap())
+        self.with(&[]).get(route)
+    }
+
+    pub fn with(&self, headers: &[(&str, &str)]) -> Caller {
+        Caller { url: self.url.clone(), headers: headers.iter().map(|it| (it.0.to_owned(), it.1.to_owned())).collect() }
+    }
+
+    pub fn bearing(&self, token: &str) -> Caller {
+        self.with(&[("authorization", &format!("Bearer {token}"))])
+    }
+}
+
+impl Caller {
+    pub fn get(&self, route: &str) -> (u16, Value) {
+        self.send("GET", route, ())
+    }
+
+    pub fn post(&self, route: &str, body: &Value) -> (u16, Value) {
+        self.send("POST", route, body.to_string())
+    }
+
+    pub fn delete(&self, route: &str) -> u16 {
+        self.send("DELETE", route, ()).0
+    }
+
+    fn send(&self, method: &str, route: &str, body: impl ureq::AsSendBody) -> (u16, Value) {
+        let request = ureq::http::Request::builder().method(method).uri(format!("{}/api/v1/{route}", self.url));
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).build().new_agent();
+        let mut response = agent.run(request.header("content-type", "application/json").body(body).unwrap()).unwrap();
+        (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default())
     }
 }
 

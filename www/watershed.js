@@ -118,7 +118,10 @@ export class WatershedLineage extends HTMLElement {
       if (this.isConnected || !this.#life) return;
       this.#kept = this.#viewer?.save() ?? this.#kept;
       this.#panels?.free();
+      // A page may hold only a few WebGL contexts, and the browser would take back the host's own first.
+      const context = this.#frame.querySelector("canvas")?.getContext("webgl2");
       this.#viewer?.free();
+      context?.getExtension("WEBGL_lose_context")?.loseContext();
       this.#life.abort();
       this.#source?.end();
       this.#viewer = this.#life = this.#panels = this.#source = this.#worker = undefined;

@@ -221,7 +221,9 @@ test("adding and removing the element 100 times leaves memory, workers and devic
     grown.heap < 1e6 && grown.wasm < 3e5 && grown.nodes < 50 && grown.listeners < 20 && late.devices === 1,
     JSON.stringify({ early, grown }),
   );
-  while (viewer.page.workers().length > 1) await viewer.page.waitForTimeout(100);
+  await viewer.page.waitForTimeout(3_000);
+  const { targetInfos } = await session.send("Target.getTargets");
+  assert.equal(targetInfos.filter(({ type }) => type === "worker").length, 1);
   await viewer.close();
 });
 

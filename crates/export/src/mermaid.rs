@@ -47,7 +47,8 @@ fn label(lines: impl Iterator<Item = String>) -> String {
             at > 0 && [at - 1, at + 1].iter().all(|&it| letters.get(it).is_some_and(|it| it.is_alphanumeric()))
         };
         let spelled = |(at, &letter): (usize, &char)| match letter {
-            '_' | '.' | '-' | ' ' if is_inside(at) => letter.to_string(),
+            '_' | '.' | '-' | ',' if is_inside(at) => letter.to_string(),
+            ' ' => letter.to_string(),
             _ if letter.is_ascii_alphanumeric() || !letter.is_ascii() && !letter.is_whitespace() => letter.to_string(),
             _ => format!("#{};", letter as u32),
         };

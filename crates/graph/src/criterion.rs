@@ -128,6 +128,11 @@ impl Criterion {
 }
 
 impl Field {
+    /// Whether an [`Asset`] holds all that it asks about.
+    pub(crate) fn is_attribute(self) -> bool {
+        self.values(&Asset::unresolved("".into())).is_some()
+    }
+
     /// Its values in an asset. Nothing if it asks about more than an [`Asset`] holds.
     pub(crate) fn values(self, asset: &Asset) -> Option<Vec<&str>> {
         let role = asset.role.as_deref();

@@ -20,6 +20,7 @@ impl Filters {
             let (Filter::Hide(term) | Filter::Only(term)) = filter;
             let criterion = match Criterion::parse(term.trim()) {
                 _ if at >= MAX_FILTERS => Err(format!("a view may have {MAX_FILTERS} filters at most")),
+                _ if term.starts_with(['+', '@']) || term.ends_with('+') => Err("a filter takes no hops".to_owned()),
                 Ok(Criterion::Name(name)) if !term.starts_with('"') => {
                     Criterion::unknown_method(&name).map_or(Ok(Criterion::Name(name)), Err)
                 }
@@ -37,11 +38,11 @@ impl Filters {
 
     /// Nothing if there are no filters.
     pub async fn prepare(self, moment: &Moment, catalog: &impl Catalog) -> Result<Option<Sieve>, ReadError> {
-        let (mut sieve, any_asset) = (Vec::new(), Asset::unresolved("".into()));
+        let mut sieve = Vec::new();
         for (hides, criterion) in self.0 {
-            let found = match is_met_by(&criterion, &any_asset) {
-                Some(_) => HashSet::default(),
-                None => catalog.find(&criterion, moment).await?.into_iter().collect(),
+            let found = match &criterion {
+                Criterion::Field(field, _) if field.is_attribute() => HashSet::default(),
+                _ => catalog.find(&criterion, moment).await?.into_iter().collect(),
             };
             sieve.push((hides, criterion, found));
         }

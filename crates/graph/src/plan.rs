@@ -22,15 +22,18 @@ pub struct Plan {
     pub gaps: Vec<Gap>,
 }
 
-/// The assets that a query names outright, in its focus, its selector or its filters.
+/// The assets whose names or places a query spells out, in its focus, its selector or its filters.
 pub async fn named_in(query: &Query, catalog: &impl Catalog) -> Result<Vec<AssetId>, ReadError> {
     let mut criteria = match &query.selection {
         Selection::Focus { asset, .. } => vec![Criterion::Name(asset.clone())],
         Selection::Selector(text) => selector::parse(text)?.into_iter().flatten().map(|term| term.criterion).collect(),
     };
     criteria.extend(Filters::new(query)?.criteria().cloned());
+    let parents = criteria.iter().filter(|it| matches!(it, Criterion::Field(Field::Parent, _)));
+    criteria.extend(parents.map(|parent| Criterion::Name(parent.literal().to_owned())).collect::<Vec<_>>());
+    let is_attribute = |it: &Criterion| matches!(it, Criterion::Field(field, _) if field.is_attribute());
     let mut named = Vec::new();
-    for name in criteria.iter().filter(|it| matches!(it, Criterion::Name(_) | Criterion::Field(Field::Name, _))) {
+    for name in criteria.iter().filter(|&it| *it != Criterion::Everything && !is_attribute(it)) {
         named.extend(catalog.find(name, &query.moment).await?);
     }
     Ok(named)

@@ -44,6 +44,7 @@ impl Snapshot {
         if (query.moment.at, &query.moment.context) != (own.moment.at, &own.moment.context) {
             return Err(ReadError::Frozen("moment"));
         }
+        let asks_more = (&query.selection, &query.expansions, query.margin) != (&own.selection, &own.expansions, 0);
         let moment = Moment { clearance: query.moment.clearance.clone(), ..Moment::default() };
         let mut query = Query { moment: moment.clone(), ..query.clone() };
         // What its filters hid is gone, so they can be neither lifted nor added to.
@@ -70,7 +71,7 @@ impl Snapshot {
         let visit = Visit { snapshot: self, estate, clearance_only: moment, has_own_selection, has_met_the_edge };
         let mut reply = ask(question, &query, &visit, &visit).await?;
         let edge = Gap::Capped { stage: Stage::Snapshot, limit: self.answer.assets.len() };
-        let has_met_the_edge = visit.has_met_the_edge.into_inner();
+        let has_met_the_edge = asks_more && visit.has_met_the_edge.into_inner();
         match &mut reply {
             Reply::Answer(answer) => {
                 self.restore(answer, has_own_selection, &query.moment);

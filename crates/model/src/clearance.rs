@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AssetId, Name};
+use crate::{AssetId, Name, platform};
 
 /// The default is all of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +20,10 @@ impl Clearance {
                 Some(start) => {
                     let path = start.find("://").and_then(|at| Some(at + 3 + start[at + 3..].find('/')?));
                     let (host, path) = start.split_at(path.unwrap_or(start.len()));
-                    let host = if host.contains("://") { host.to_lowercase() } else { host.replace('/', "%2F") };
+                    let host = match host.to_lowercase().split_once("://") {
+                        Some((scheme, rest)) => [platform::canonical(scheme), "://", rest].concat(),
+                        None => host.replace('/', "%2F"),
+                    };
                     known.push([&host, &path.replace('/', "%2F"), "*"].concat());
                 }
                 None => known.extend([Name::dataset, Name::job].map(|of| of(pattern, "_").id.namespace().to_owned())),
@@ -52,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_pattern_is_spelled_as_producers_do_and_covers_no_more_than_it_says() {
-        let clearance = Clearance::of(["postgresql://DB", "S3://Lake-*", "trino://hub/Sales*", "etl", ""]);
+        let clearance = Clearance::of(["postgresql://DB", "S3A://Lake-*", "trino://hub/Sales*", "etl", ""]);
         for (namespace, is_covered) in [
             ("postgres://db:5432", true),
             ("postgres://db:5433", false),

@@ -100,8 +100,9 @@ fn footer(
 ) -> Option<AnyView> {
     let is_completing = choices.iter().any(|choice| matches!(choice, Choice::Completion(..)));
     // The term being typed is not wrong yet while there are ways to finish it.
-    let is_earlier =
-        |problem: &Problem| text.chars().skip(problem.character.unwrap_or(0)).any(|it| it == ' ' || it == ',');
+    let is_earlier = |problem: &Problem| {
+        text.chars().skip(problem.character.map_or(0, |at| at - 1)).any(|it| it == ' ' || it == ',')
+    };
     let words = match (problem.filter(|problem| !is_completing || is_earlier(problem)), matches) {
         (Some(problem), _) => (pointer(text, problem.character), sentence(&problem.error)).into_any(),
         _ if is_completing => "Tab completes, and Enter shows the selection.".into_any(),

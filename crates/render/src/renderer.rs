@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use scene::{Detail, Ink, Minimap, Rect};
+use send_wrapper::SendWrapper;
 use wgpu::CurrentSurfaceTexture;
 
 use crate::{
@@ -297,8 +298,12 @@ fn encode(
 }
 
 impl Drop for Renderer {
-    /// Browsers otherwise free a device only when they next collect garbage.
+    /// Browsers otherwise free a device only when they next collect garbage. Chromium 156 can hang the page if one is
+    /// destroyed with work under way while another draws, so this waits for the work.
     fn drop(&mut self) {
-        self.device.destroy();
+        if self.backend == wgpu::Backend::BrowserWebGpu {
+            let device = SendWrapper::new(self.device.clone());
+            self.queue.on_submitted_work_done(move || device.destroy());
+        }
     }
 }

@@ -153,9 +153,9 @@ async fn open_session(
     request: HeaderMap,
 ) -> Result<impl IntoResponse, Refused> {
     // A session would outlive a host's short-lived JWT.
-    let identity = companion.access.bearer(&request).await?.filter(|identity| identity.role != Role::Person);
-    let identity = identity.ok_or_else(|| Refused::bad("a session takes a read or write token"))?;
-    Ok((StatusCode::NO_CONTENT, companion.access.open_session(&identity)))
+    let session = companion.access.token_session(&request);
+    let session = session.ok_or_else(|| Refused::bad("a session takes a read or write token"))?;
+    Ok((StatusCode::NO_CONTENT, companion.access.open_session(&session)))
 }
 
 /// Signs out.

@@ -54,14 +54,8 @@ pub struct Frozen {
 }
 
 impl Record {
-    pub fn new<'a>(
-        name: String,
-        author: &Identity,
-        view: Saved,
-        named: &[AssetId],
-        shown: impl Iterator<Item = &'a AssetId>,
-    ) -> Self {
-        let (named, shown) = (namespaces(named.iter()), namespaces(shown));
+    pub fn new(name: String, author: &Identity, view: Saved, named: &[AssetId], shown: &[AssetId]) -> Self {
+        let (named, shown) = (namespaces(named), namespaces(shown));
         Self { version: VERSION, name, author: author.name.clone(), saved_at: crate::now(), view, named, shown }
     }
 
@@ -83,20 +77,26 @@ impl Record {
         }
     }
 
+    /// A view made from a frozen one is no more open than that.
+    pub fn inherit(&mut self, source: Self) {
+        self.named.extend(source.named);
+        self.shown.extend(source.shown);
+    }
+
     pub fn view_for(&self, clearance: &Clearance) -> Saved {
-        let mut saved = self.view.clone();
-        if !self.is_open_to(clearance) {
-            // A card's id says whose it is. A group's does not.
-            let is_open = |id: &str| {
-                !id.starts_with("group:") && clearance.admits(&scene::overflow_side(id).map_or(id, |it| it.0).into())
-            };
-            saved.view.actions.retain(|action| match action {
-                Action::Expand(id, _) | Action::Collapse(id, _) | Action::Reveal(id, _) => is_open(id),
-                Action::Open(id) | Action::Close(id) => id == scene::ALL_GROUPS,
-                Action::Depth(..) | Action::Tidy => true,
-            });
-            (saved.selected, saved.camera) = (saved.selected.filter(|id| is_open(id)), None);
-        }
+        let (mut saved, is_all_open) = (self.view.clone(), self.is_open_to(clearance));
+        // A card's id says whose it is. A group's does not, and a job's group may be named after a job of any namespace.
+        let is_open = |id: &str| match id.strip_prefix("group:") {
+            Some(group) => clearance.is_full() || is_all_open && !group.contains("job="),
+            None => id == scene::ALL_GROUPS || clearance.admits(&scene::overflow_side(id).map_or(id, |it| it.0).into()),
+        };
+        saved.view.actions.retain(|action| match action {
+            Action::Expand(id, _) | Action::Collapse(id, _) | Action::Reveal(id, _) => is_open(id),
+            Action::Open(id) | Action::Close(id) => is_open(id),
+            Action::Depth(..) | Action::Tidy => true,
+        });
+        saved.selected.take_if(|id| !is_open(id));
+        saved.camera.take_if(|camera| !is_open(&camera.card));
         saved
     }
 }
@@ -179,8 +179,8 @@ impl Shelf {
     }
 }
 
-fn namespaces<'a>(ids: impl Iterator<Item = &'a AssetId>) -> BTreeSet<String> {
-    ids.map(AssetId::namespace).collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+fn namespaces(ids: &[AssetId]) -> BTreeSet<String> {
+    ids.iter().map(AssetId::namespace).collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
 }
 
 fn read(record: &str) -> Result<Record, StoreError> {

@@ -82,14 +82,21 @@ pub async fn add(
     if let Some(gap) = answer.gaps.iter().find(|gap| gap.is_passing()) {
         return Err(Refused::new(StatusCode::CONFLICT, format!("the view cannot be saved just now. {gap}")));
     }
-    let mut named = match &source {
-        Some(_) => answer.assets.iter().map(|node| node.asset.id.clone()).collect(),
-        None => companion.store.named_in(&query).await?,
-    };
+    let mut named = companion.store.named_in(&query).await?;
     named.extend(answer.focus.clone());
-    let stepped_on: Vec<AssetId> = view.card_ids().map(AssetId::from).collect();
-    let shown = answer.assets.iter().map(|node| &node.asset.id).chain(&stepped_on);
-    let mut record = Record::new(name.trim().to_owned(), &author, view, &named, shown);
+    let mut shown: Vec<AssetId> = view.card_ids().map(AssetId::from).chain(ids(&answer)).collect();
+    // Its name and its steps may date from before it was filtered.
+    if !query.filters.is_empty() && source.is_none() {
+        shown.extend(ids(&self::answer(&companion, None, &Query { filters: Vec::new(), ..query.clone() }).await?));
+    }
+    // Of all frozen answers, only that of a plain focus can be walked again without what is restricted.
+    if frozen && (view.view.is_filtered() || view.view.focus.is_none()) {
+        named.extend_from_slice(&shown);
+    }
+    let mut record = Record::new(name.trim().to_owned(), &author, view, &named, &shown);
+    if let Some(source) = &source {
+        record.inherit(companion.shelf.record(source, &author.clearance)?);
+    }
     let id = companion.shelf.add(&mut record, frozen.then_some(answer))?;
     Ok((StatusCode::CREATED, Json(record.entry(&id, &author))))
 }
@@ -127,4 +134,8 @@ async fn answer(companion: &Companion, frozen: Option<&str>, query: &Query) -> R
         Reply::Answer(answer) => Ok(answer),
         _ => unreachable!("a graph was asked for"),
     }
+}
+
+fn ids(answer: &Answer) -> impl Iterator<Item = AssetId> {
+    answer.assets.iter().map(|node| node.asset.id.clone())
 }

@@ -118,6 +118,11 @@ impl Profile {
         Some(profile)
     }
 
+    /// The job that runs this one, unless its own name says so anyway. That job may be of any namespace.
+    pub(crate) fn runner(&self) -> Option<&str> {
+        self.traits.parent.as_deref().filter(|parent| self.id.is_job() && !self.name().contains(parent))
+    }
+
     pub fn id(&self) -> &AssetId {
         &self.id
     }

@@ -67,7 +67,8 @@ impl<'a> Estate<'a> {
     }
 
     pub(super) fn asset(&self, profile: &Profile, moment: &Moment) -> Result<Asset, StoreError> {
-        Ok(self.profile_at(profile, moment.at)?.asset(&moment.context))
+        let then = self.profile_at(profile, moment.at)?;
+        Ok(self.index.cleared(&then, &moment.clearance).as_deref().unwrap_or(&then).asset(&moment.context))
     }
 }
 
@@ -87,7 +88,11 @@ impl Catalog for Estate<'_> {
                 let mut found = Vec::new();
                 for profile in all {
                     let then = self.profile_at(profile, moment.at)?;
-                    if then.cleared(&moment.clearance).is_some_and(|it| criterion.may_match(&it, &moment.context)) {
+                    if self
+                        .index
+                        .cleared(&then, &moment.clearance)
+                        .is_some_and(|it| criterion.may_match(&it, &moment.context))
+                    {
                         found.push(profile);
                     }
                 }
@@ -100,7 +105,7 @@ impl Catalog for Estate<'_> {
     async fn describe(&self, ids: &[AssetId], moment: &Moment) -> Result<Vec<Option<Asset>>, StoreError> {
         let slots = self.index.links.slots(ids.iter());
         let profiles: Vec<_> = slots.into_iter().map(|slot| self.index.profile(slot?)).collect();
-        if moment.at.is_none() {
+        if moment.at.is_none() && moment.clearance.is_full() {
             return Ok(profiles.into_iter().map(|profile| Some(profile?.asset(&moment.context))).collect());
         }
         profiles.into_iter().map(|profile| profile.map(|profile| self.asset(profile, moment)).transpose()).collect()

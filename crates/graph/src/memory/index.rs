@@ -1,6 +1,10 @@
 //! Every asset's profile and edges, kept in step with an outbox, and the look-up of names.
 
-use std::{hash::BuildHasher, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    hash::BuildHasher,
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::{HashMap, HashSet, fast::FixedState};
 use model::{AssetId, Clearance, Moment, Name, Sides, Validity, split_name};
@@ -139,6 +143,15 @@ impl Index {
     pub(super) fn identified(&self, id: &str, clearance: &Clearance) -> Option<&Profile> {
         self.by_id(id)
             .filter(|profile| clearance.is_full() || clearance.admits(&id.into()) && clearance.admits(profile.id()))
+    }
+
+    /// As [`Profile::cleared`], and without the job that runs it unless the reader may see one of that name.
+    pub(super) fn cleared<'p>(&self, profile: &'p Profile, clearance: &Clearance) -> Option<Cow<'p, Profile>> {
+        let mut cleared = profile.cleared(clearance)?;
+        if !clearance.is_full() && profile.runner().is_some_and(|job| self.named(job, clearance, |_| true).is_empty()) {
+            Arc::make_mut(&mut cleared.to_mut().traits).parent = None;
+        }
+        Some(cleared)
     }
 
     /// The assets that answer best to a name: by id, then by whole name, then by its end; each first in the given

@@ -1,12 +1,12 @@
 //! Which assets have which words. A search sets and joins bits, and reads no name until it has a few candidates.
 //!
-//! Each asset is an entry, the best connected first, and so is each alias after those. A set of entries has four bits
+//! Each asset is an entry, the best connected first, and after those so is each other way to find one. A set of entries has four bits
 //! for each, which say where the word was found.
 
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use model::{Clearance, split_name};
+use model::{AssetId, Clearance, split_name};
 
 use super::{
     Index,
@@ -22,6 +22,17 @@ const LEADING: u32 = 2;
 const FIRST_BITS: u64 = 0x1111_1111_1111_1111;
 /// Of each sort of match, so many of the best connected are ranked by their text.
 const CANDIDATES: usize = 400;
+
+/// No pattern but `*` covers it.
+const UNKNOWN_NAMESPACE: &str = "\0";
+
+/// What an entry finds its asset by. Each may be of another namespace.
+#[derive(Clone, Copy, PartialEq)]
+enum Way<'a> {
+    Own,
+    Alias(&'a AssetId),
+    Runner,
+}
 
 #[derive(Default)]
 pub struct Lexicon {
@@ -55,16 +66,23 @@ impl Lexicon {
         let mut assets: Vec<_> = slots.filter_map(ranked).collect();
         assets.sort_unstable();
         let profiles = assets.iter().filter_map(|&(.., slot)| Some((slot, index.profile(slot)?)));
-        let aliases =
-            profiles.clone().flat_map(|(slot, it)| it.aliases().iter().map(move |alias| (slot, it, Some(alias))));
+        let further = profiles.clone().flat_map(|(slot, it)| {
+            let ways = it.aliases().iter().map(Way::Alias).chain(it.runner().map(|_| Way::Runner));
+            ways.map(move |way| (slot, it, way))
+        });
 
         let (mut lexicon, mut lower, mut pairs) = (Self::default(), String::new(), Vec::new());
         let (mut numbers, mut realms) = (HashMap::<model::Word, u32>::default(), HashMap::default());
-        for ((slot, profile, alias), entry) in profiles.map(|(slot, it)| (slot, it, None)).chain(aliases).zip(0u32..) {
-            let (name, namespace) =
-                alias.map_or((profile.name(), profile.id().namespace()), |it| (it.name(), it.namespace()));
-            let parent = profile.traits.parent.as_deref().filter(|parent| !name.starts_with(parent));
-            let names = [name].into_iter().chain(profile.own_names().skip(1).filter(|_| alias.is_none()));
+        for ((slot, profile, way), entry) in profiles.map(|(slot, it)| (slot, it, Way::Own)).chain(further).zip(0u32..)
+        {
+            let (name, namespace) = match way {
+                Way::Own => (profile.name(), profile.id().namespace()),
+                Way::Alias(alias) => (alias.name(), alias.namespace()),
+                Way::Runner => (profile.name(), UNKNOWN_NAMESPACE),
+            };
+            let has_parent = profile.runner().is_none() || way == Way::Runner;
+            let parent = profile.traits.parent.as_deref().filter(|parent| has_parent && !name.starts_with(parent));
+            let names = [name].into_iter().chain(profile.own_names().skip(1).filter(|_| way == Way::Own));
             for (path, leaf) in names.map(split_name).chain(parent.map(|parent| (parent, ""))) {
                 for (text, mut place) in [(path, ANYWHERE), (leaf, LEADING)] {
                     lowercase(text, &mut lower);
@@ -85,7 +103,7 @@ impl Lexicon {
             lexicon.lengths.push(words(split_name(name).1).map(str::len).sum::<usize>() as u8);
             lexicon.slots.push(slot);
             lexicon.live.resize(lexicon.slots.len().div_ceil(16), 0);
-            if alias.is_none() {
+            if way == Way::Own {
                 lexicon.entries.insert(slot, entry);
                 lexicon.live[entry as usize / 16] |= u64::from(profile.valid.holds(None)) * 0xF << (entry % 16 * 4);
             }

@@ -3,7 +3,7 @@
 use model::{Direction, Kind, Status};
 use scene::{Action, Composer, FoldQuery, FoldReport, Grouping, Ink, Port, Stroke, ViewState};
 
-use crate::support::{card, compose, estate, everything, focus, open, picture, random_chains, with};
+use crate::support::{answer, card, compose, estate, everything, focus, open, picture, random_chains, with};
 
 #[test]
 fn columns_come_from_the_longest_path_and_a_bypass_is_drawn() {

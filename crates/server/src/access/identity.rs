@@ -38,34 +38,40 @@ impl Identity {
         Self { name: None, owners: Vec::new(), clearance: Clearance::default(), role: Role::Writer }
     }
 
-    pub fn of_token(token: &Token) -> Self {
-        let clearance = token.namespaces.as_ref().map(|patterns| Clearance::of(patterns.iter().map(String::as_str)));
-        let role = if token.write { Role::Writer } else { Role::Reader };
-        Self { name: Some(token.name.clone()), owners: Vec::new(), clearance: clearance.unwrap_or_default(), role }
+    pub fn of_token(token: &Token, settings: &Settings) -> Self {
+        let holder =
+            Person { name: Some(token.name.clone()), groups: Vec::new(), namespaces: token.namespaces.clone() };
+        Self {
+            owners: Vec::new(),
+            role: if token.write { Role::Writer } else { Role::Reader },
+            ..holder.identity(settings)
+        }
     }
 }
 
 impl Person {
     pub fn of_claims(claims: &Value, settings: &Settings) -> Result<Self, String> {
         let names = &settings.claims;
-        let list = |claim: &Value| match claim {
-            Value::String(text) => text.split([',', ' ']).map(str::to_owned).collect(),
+        let list = |claim: &Value, separators: &[char]| match claim {
+            Value::String(text) => text.split(separators).map(str::to_owned).collect(),
             other => other.as_array().into_iter().flatten().filter_map(|it| Some(it.as_str()?.to_owned())).collect(),
         };
         // Some providers let anyone enter any address.
         let is_doubtful = claims["email_verified"] == false || claims["email_verified"] == "false";
+        let text =
+            |claim: &str| claims[claim].as_str().filter(|it| !it.is_empty() && (claim != "email" || !is_doubtful));
         let name = match names.name.as_deref() {
-            None => claims["email"].as_str().filter(|_| !is_doubtful).or(claims["sub"].as_str()),
-            Some(claim) => claims[claim].as_str().filter(|_| claim != "email" || !is_doubtful),
+            None => text("email").or(text("sub")),
+            Some(claim) => text(claim),
         };
         let name =
             name.ok_or_else(|| format!("it has no verified `{}` claim", names.name.as_deref().unwrap_or("sub")))?;
         // Once the claim is named, a token without it is limited to nothing.
         let limit = claims.get(names.namespaces.as_deref().unwrap_or("namespaces"));
-        let namespaces = limit.map(list).or(names.namespaces.as_ref().map(|_| Vec::new()));
+        let namespaces = limit.map(|claim| list(claim, &[',', ' '])).or(names.namespaces.as_ref().map(|_| Vec::new()));
         Ok(Self {
             name: Some(name.to_owned()),
-            groups: list(&claims[names.groups.as_deref().unwrap_or("groups")]),
+            groups: list(&claims[names.groups.as_deref().unwrap_or("groups")], &[]),
             namespaces,
         })
     }

@@ -22,7 +22,15 @@ const MAX_AGE: Duration = Duration::from_secs(600);
 const LEAST_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub struct Keys(Mutex<Option<(Instant, Result<Arc<[Jwk]>, String>)>>);
+pub struct Keys(Mutex<Held>);
+
+/// A fetch that fails leaves the keys as they were.
+#[derive(Default)]
+struct Held {
+    keys: Option<(Instant, Arc<[Jwk]>)>,
+    tried: Option<Instant>,
+    failure: String,
+}
 
 /// A set may hold keys of kinds that cannot be read here.
 #[derive(Deserialize)]
@@ -63,23 +71,19 @@ impl Keys {
 
     async fn current(&self, jwks: &str, will_do: impl Fn(&[Jwk]) -> bool) -> Result<Arc<[Jwk]>, Refused> {
         let mut held = self.0.lock().await;
-        let is_fresh = |(at, keys): &(Instant, Result<Arc<[Jwk]>, _>)| {
-            at.elapsed() < if keys.as_deref().is_ok_and(&will_do) { MAX_AGE } else { LEAST_PAUSE }
-        };
-        let current = match held.take().filter(is_fresh) {
-            Some(fresh) => fresh,
-            None => {
-                let signs = |key: &Jwk| key.common.public_key_use != Some(PublicKeyUse::Encryption);
-                let read = |set: Set| {
-                    set.keys.into_iter().filter_map(|key| serde_json::from_value(key).ok()).filter(signs).collect()
-                };
-                let keys = client::get(jwks).await.map(read).map_err(|error| error.to_string());
-                (Instant::now(), keys)
+        let fresh = |held: &Held| held.keys.clone().filter(|(at, _)| at.elapsed() < MAX_AGE).map(|(_, keys)| keys);
+        if !fresh(&held).is_some_and(|keys| will_do(&keys)) && held.tried.is_none_or(|at| at.elapsed() > LEAST_PAUSE) {
+            match client::get::<Set>(jwks).await {
+                Ok(set) => {
+                    let keys = set.keys.into_iter().filter_map(|key| serde_json::from_value::<Jwk>(key).ok());
+                    let signing = keys.filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption));
+                    held.keys = Some((Instant::now(), signing.collect()));
+                }
+                Err(failure) => held.failure = failure.to_string(),
             }
-        };
-        let unavailable = |cause| {
-            Refused::new(StatusCode::SERVICE_UNAVAILABLE, format!("the issuer's keys cannot be fetched. {cause}"))
-        };
-        held.insert(current).1.clone().map_err(unavailable)
+            held.tried = Some(Instant::now());
+        }
+        let unavailable = format!("the issuer's keys cannot be fetched. {}", held.failure);
+        fresh(&held).ok_or_else(|| Refused::new(StatusCode::SERVICE_UNAVAILABLE, unavailable))
     }
 }

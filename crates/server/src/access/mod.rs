@@ -19,6 +19,7 @@ use cookies::Cookies;
 use identity::Person;
 pub use identity::{Identity, Role};
 use keys::Keys;
+use serde::{Deserialize, Serialize};
 use settings::Settings;
 use sha2::{Digest, Sha256};
 
@@ -27,6 +28,13 @@ use crate::refusal::Refused;
 const SESSION: &str = "watershed-session";
 /// A working day. A change at the provider takes effect within it.
 const SESSION_SECONDS: u32 = 8 * 3_600;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Session {
+    Person(Identity),
+    /// By its digest, so that the session ends when the token is withdrawn.
+    Token(String),
+}
 
 pub struct Access {
     settings: Settings,
@@ -51,9 +59,9 @@ impl Access {
     }
 
     /// The headers that start one.
-    pub(crate) fn open_session(&self, identity: &Identity) -> HeaderMap {
+    pub(crate) fn open_session(&self, session: &Session) -> HeaderMap {
         let mut reply = HeaderMap::new();
-        self.cookies.set(&mut reply, SESSION, identity, SESSION_SECONDS);
+        self.cookies.set(&mut reply, SESSION, session, SESSION_SECONDS);
         reply
     }
 
@@ -63,21 +71,30 @@ impl Access {
         reply
     }
 
-    /// The identity of a request's bearer token. Nothing if it has none.
-    pub(crate) async fn bearer(&self, request: &HeaderMap) -> Result<Option<Identity>, Refused> {
-        let given = request.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let Some((_, token)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-            return Ok(None);
-        };
-        // Comparing digests takes no longer for a guess that starts right.
-        let digest = Sha256::digest(token.trim());
-        if let Some(known) = self.settings.tokens.iter().find(|known| Sha256::digest(&known.secret) == digest) {
-            return Ok(Some(Identity::of_token(known)));
+    /// The session that a request's read or write token is good for. Nothing if it has no such token.
+    pub(crate) fn token_session(&self, request: &HeaderMap) -> Option<Session> {
+        Some(Session::Token(digest(bearer(request)?))).filter(|session| self.resume(session.clone()).is_some())
+    }
+
+    fn resume(&self, session: Session) -> Option<Identity> {
+        match session {
+            Session::Person(identity) => self.settings.oidc.as_ref().map(|_| identity),
+            // Comparing digests takes no longer for a guess that starts right.
+            Session::Token(given) => {
+                let known = self.settings.tokens.iter().find(|known| digest(&known.secret) == given)?;
+                Some(Identity::of_token(known, &self.settings))
+            }
+        }
+    }
+
+    async fn bearer_of(&self, token: &str) -> Result<Identity, Refused> {
+        if let Some(identity) = self.resume(Session::Token(digest(token))) {
+            return Ok(identity);
         }
         let refused = |cause: &str| Refused::new(StatusCode::UNAUTHORIZED, format!("the token is refused: {cause}"));
         let jwt = self.settings.jwt.as_ref().ok_or_else(|| refused("it is not a known one"))?;
-        let claims = self.host_keys.verify(token.trim(), jwt.jwks.as_str(), &jwt.issuer, &jwt.audience).await?;
-        Ok(Some(Person::of_claims(&claims, &self.settings).map_err(|cause| refused(&cause))?.identity(&self.settings)))
+        let claims = self.host_keys.verify(token, jwt.jwks.as_str(), &jwt.issuer, &jwt.audience).await?;
+        Ok(Person::of_claims(&claims, &self.settings).map_err(|cause| refused(&cause))?.identity(&self.settings))
     }
 
     async fn identify(&self, request: &HeaderMap, peer: SocketAddr) -> Result<Identity, Refused> {
@@ -88,7 +105,10 @@ impl Access {
         if let Some(person) = self.vouched_for(request, peer) {
             return sites::check_host(request, settings).map(|()| person.identity(settings));
         }
-        match self.bearer(request).await?.or_else(|| self.cookies.get(request, SESSION)) {
+        if let Some(token) = bearer(request) {
+            return self.bearer_of(token).await;
+        }
+        match self.cookies.get(request, SESSION).and_then(|session| self.resume(session)) {
             Some(identity) => Ok(identity),
             None if settings.anonymous => {
                 sites::check_host(request, settings).map(|()| Person::default().identity(settings))
@@ -109,6 +129,15 @@ impl Access {
             proxy.groups_header.iter().filter_map(only).flat_map(|it| it.split(',')).map(|it| it.trim().to_owned());
         Some(Person { name: Some(only(&proxy.user_header)?.to_owned()), groups: groups.collect(), namespaces: None })
     }
+}
+
+fn bearer(request: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = request.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token)
+}
+
+fn digest(token: &str) -> String {
+    format!("{:x}", Sha256::digest(token.trim()))
 }
 
 /// Around the API.

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::{Access, cookies, identity::Person, keys::Keys, settings::Oidc};
+use super::{Access, Session, cookies, identity::Person, keys::Keys, settings::Oidc};
 use crate::{random_word, refusal::Refused};
 
 /// Each attempt has a cookie of its own, since several links may be opened at once.
@@ -95,7 +95,10 @@ pub async fn finish(State(access): State<Arc<Access>>, RawQuery(query): RawQuery
         let token = redeem(code, attempt.verifier, oidc, home, endpoints).await?;
         let claims =
             access.provider.keys.verify(&token, &endpoints.jwks_uri, &endpoints.issuer, &oidc.client_id).await?;
-        if claims["nonce"] != attempt.nonce {
+        // OpenID Connect Core, 3.1.3.7: a token for several audiences names the one that it was issued to.
+        let is_shared = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);
+        let is_ours = claims.get("azp").map_or(!is_shared, |party| *party == oidc.client_id);
+        if claims["nonce"] != attempt.nonce || !is_ours {
             return Err(refused("the provider's token is not for this sign-in".into()));
         }
         let person = Person::of_claims(&claims, &access.settings)
@@ -103,7 +106,8 @@ pub async fn finish(State(access): State<Arc<Access>>, RawQuery(query): RawQuery
         if !oidc.allow.iter().any(|pattern| person.fits(pattern)) {
             return Err(refused(format!("{} is not among those allowed here", person.name.unwrap_or_default())));
         }
-        let (mut reply, mut link) = (access.open_session(&person.identity(&access.settings)), home.clone());
+        let (mut reply, mut link) =
+            (access.open_session(&Session::Person(person.identity(&access.settings))), home.clone());
         access.cookies.clear(&request, &mut reply, &cookie);
         link.set_query(attempt.link.as_deref());
         Ok((reply, Redirect::to(link.as_str())))

@@ -1,7 +1,11 @@
 //! The `[access]` table of the configuration, and the checks on it.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
+use axum::http::HeaderName;
 use serde::Deserialize;
 use url::Url;
 
@@ -111,14 +115,26 @@ impl Settings {
             *ancestor = origin_of(ancestor).ok_or_else(|| not_an_origin(ancestor) + " or https://*.example.com")?;
         }
         if let Some(url) = &mut self.url {
-            url.has_host().then_some(()).ok_or("access.url must start with https:// or http://")?;
+            matches!(url.scheme(), "http" | "https")
+                .then_some(())
+                .ok_or("access.url must start with https:// or http://")?;
             url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
         }
-        if let Some(token) = self.tokens.iter().find(|token| token.secret.len() < LEAST_TOKEN_LENGTH) {
+        if let Some(token) = self.tokens.iter().find(|token| token.secret.trim().len() < LEAST_TOKEN_LENGTH) {
             return Err(format!("the token \"{}\" must have at least {LEAST_TOKEN_LENGTH} characters", token.name));
         }
         let is_safe = |url: &str| url.parse().is_ok_and(|url| client::is_safe(&url));
+        let secrets: BTreeSet<&str> = self.tokens.iter().map(|token| token.secret.trim()).collect();
+        let mut patterns = self.namespaces.values().chain(self.tokens.iter().flat_map(|it| &it.namespaces)).flatten();
+        let mut headers =
+            self.proxy.iter().flat_map(|proxy| [&proxy.user_header].into_iter().chain(&proxy.groups_header));
         let faults = [
+            (secrets.len() < self.tokens.len(), "two tokens have one secret, so they could not be told apart"),
+            (patterns.any(|it| it.trim_end_matches('*').contains('*')), "a namespace may have `*` only at its end"),
+            (
+                headers.any(|it| HeaderName::try_from(it).is_err()),
+                "access.proxy needs names of headers, such as X-Forwarded-Email",
+            ),
             (
                 self.session_key.as_ref().is_some_and(|key| key.len() < 32),
                 "the session key must have at least 32 characters",

@@ -18,9 +18,10 @@ fn listening_beyond_loopback_takes_a_way_to_sign_in_and_a_bad_setting_is_named()
         (&[], "jwt = {jwks = 'http://id.example.com/keys', issuer = 'a', audience = 'b'}", "must be an https URL"),
         (&[], "oidc = {issuer = 'https://id.example.com', client_id = 'a'}", "missing field `allow`"),
         (&[], "proxy = {addresses = ['proxy'], user_header = 'x'}", "line 2: \"proxy\" is not an IP address"),
+        (&[], "tokens = [{name = 'a', file = 'long'}, {name = 'b', file = 'long'}]", "two tokens have one secret"),
         (&[], "namespaces = {'*' = ['etl']}", "limits nobody"),
     ] {
-        desk.write("short", "abc\n").write("it.toml", format!("[access]\n{table}"));
+        desk.write("short", "abc\n").write("long", READ).write("it.toml", format!("[access]\n{table}"));
         let output = desk.run(
             &[&["serve", &example("graph.csv"), "--config", "it.toml", "--port", "0", "--no-open"], arguments].concat(),
         );
@@ -66,6 +67,7 @@ fn a_denied_name_is_in_no_reply_and_its_neighbours_say_that_something_is_restric
         "asset?id=publish",
         "search?q=s",
         "search?q=salary",
+        "complete?q=parent:",
         "complete?q=namespace:",
         "complete?q=%2Bsal",
         "overview",
@@ -81,6 +83,7 @@ fn a_denied_name_is_in_no_reply_and_its_neighbours_say_that_something_is_restric
         (&json!(1), &json!(0))
     );
     assert_eq!(analyst.get("overview").1["assets"], 5);
+    assert_eq!([&admin, &analyst].map(|it| it.get("search?q=payroll").1["total"].as_u64()), [Some(2), Some(0)]);
     let [hidden, absent] = ["salaries", "salariez"].map(|name| analyst.get(&format!("asset?id={name}")));
     assert_eq!((hidden.0, hidden.1.to_string().replace("salaries", "salariez")), (absent.0, absent.1.to_string()));
 }
@@ -107,6 +110,24 @@ fn a_proxys_header_counts_only_from_its_addresses_and_maps_to_owners_and_namespa
         [Some(3), Some(1), Some(0), None]
     );
     assert_eq!(companion.with(&[ann[0], ("host", "other.example.com")]).get("me").0, 403);
+}
+
+#[test]
+fn a_token_is_limited_by_the_table_of_namespaces_and_its_session_ends_with_it() {
+    let mut desk = Desk::new();
+    desk.environment = vec![("WATERSHED_SESSION_KEY", "a-key-that-signs-sessions-0123456789")];
+    let serve = |token: &str| {
+        desk.write("it.toml", "[access]\ntokens = [{name = 'team', file = 'token'}]\nnamespaces = {team = ['etl']}")
+            .write("token", token);
+        desk.serve(&["serve", &example("graph.csv"), "--config", "it.toml"])
+    };
+    let companion = serve(READ);
+    let opened =
+        ureq::post(format!("{}/api/v1/session", companion.url)).header("authorization", format!("Bearer {READ}"));
+    let cookie =
+        opened.send_empty().unwrap().headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned();
+    let assets = |token| serve(token).with(&[("cookie", &cookie)]).get("overview").1["assets"].as_u64();
+    assert_eq!([READ, ADMIN].map(assets), [Some(0), None]);
 }
 
 #[test]

@@ -84,6 +84,8 @@ impl Desk {
             .map(|(minute, flow)| event(minute, "COMPLETE", flow));
         let secret = json!([{"namespace": "postgres://vault", "name": "salaries"}]);
         (load["outputs"], publish["inputs"], payroll["job"]["namespace"]) = (secret.clone(), secret, json!("vault"));
+        publish["run"]["facets"] =
+            json!({"parent": {"run": {"runId": "run-3"}, "job": {"namespace": "vault", "name": "payroll"}}});
         let mut entry = dataset("d");
         entry["inputs"] = json!([dataset("c")]);
         payroll["job"]["facets"] = json!({"lineage": {"entries": [entry]}});

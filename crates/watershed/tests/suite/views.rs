@@ -52,8 +52,12 @@ fn a_restricted_reader_gets_no_more_of_a_saved_view_than_of_the_estate() {
         json!({"focus": "salaries"}),
         json!({"select": "salaries+,c"}),
         json!({"focus": "c", "up": 0, "hide": ["salaries"]}),
+        json!({"select": "c", "hide": ["parent:payroll"]}),
+        json!({"select": "a+"}),
     ];
     let naming = views.map(|view| save(&admin, "n", true, view));
+    let again = json!({"focus": "c", "up": 0, "hide": ["salaries"], "frozen": naming[2]});
+    let naming = [&naming[..], &[save(&admin, "n", true, again)]].concat();
     let open = save(&admin, "Just c", false, json!({"select": "c"}));
 
     assert_eq!(analyst.get("views").1.as_array().unwrap().iter().map(|it| &it["id"]).collect::<Vec<_>>(), [&open]);

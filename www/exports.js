@@ -6,6 +6,7 @@ import { startLocal } from "./workers.js";
 
 const MEDIA_TYPES = {
   svg: "image/svg+xml",
+  poster: "image/svg+xml",
   csv: "text/csv",
   json: "application/json",
   mermaid: "text/plain",
@@ -15,9 +16,9 @@ const MEDIA_TYPES = {
 const MAX_SIDE = 16_000;
 const MAX_PIXELS = 50e6;
 
-/** @type {(format: ExportFormat, view: SavedView, answer: ArrayBuffer, partial: boolean) => Promise<Blob>} */
+/** @type {(format: ExportFormat | "poster", view: SavedView, answer: ArrayBuffer, partial: boolean) => Promise<Blob>} */
 export async function exportView(format, view, answer, partial) {
-  if (format === "png") return toPng(await exportView("svg", view, answer, partial));
+  if (format === "png") return toPng(await exportView("poster", view, answer, partial));
   /** @type {(name: (typeof BUNDLE_FILES)[number]) => Promise<[string, ArrayBuffer]>} */
   const gzip = async (name) => {
     const stream = (await (await load(name)).blob()).stream().pipeThrough(new CompressionStream("gzip"));
@@ -38,7 +39,9 @@ export async function exportView(format, view, answer, partial) {
 
 /** @type {(file: Blob, format: ExportFormat, { focus, select }: SavedView) => void} */
 export function download(file, format, { focus, select }) {
-  const subject = (focus?.split("/").at(-1) ?? select ?? "").replace(/[^\p{L}\p{N}._]+/gu, "-").slice(0, 80);
+  const subject = (focus?.split("/").at(-1) ?? select?.replace(/".*/, "") ?? "")
+    .replace(/[^\p{L}\p{N}._]+/gu, "-")
+    .slice(0, 80);
   const name = `lineage-${subject}`.replace(/-+/g, "-").replace(/-$/, "");
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), {

@@ -15,6 +15,7 @@
  * @property {() => void} fit
  * @property {(cause: string, reply: string) => void} refuse
  * @property {() => string | undefined} focusId
+ * @property {() => string | undefined} selectedId
  * @property {() => string | undefined} error
  * @property {() => Promise<string | undefined>} settled
  * @property {() => Inspection} inspect
@@ -39,6 +40,7 @@
  * @property {() => string | null} link
  * @property {(text: string) => Promise<void>} copy
  * @property {(id: string) => void} open
+ * @property {() => string | undefined} savedName
  * @property {(token: string) => void} signIn
  * @property {(asset: string) => string | undefined} hostLink
  * @property {(id: string, url: string) => boolean} navigate

@@ -13,7 +13,7 @@ if (token) {
 }
 
 element.addEventListener("watershed-change", ({ detail: view }) => {
-  const subject = view.focus ?? view.select;
-  document.title = subject ? `${subject.split("/").at(-1)} · Watershed` : "Watershed";
+  const subject = view.focus?.split("/").at(-1) ?? (view.select?.includes('"') ? "Selection" : view.select);
+  document.title = subject ? `${subject} · Watershed` : "Watershed";
 });
 followAddress(element);

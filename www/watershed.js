@@ -79,6 +79,8 @@ export class WatershedLineage extends HTMLElement {
   #foreseen = {};
   /** A saved view that is being fetched, or could not be. @type {{ id: string, done: Promise<void> } | undefined} */
   #opening;
+  /** @type {{ name: string, view: SavedView } | undefined} */
+  #opened;
   /** What the last event of each kind said. @type {Record<string, string>} */
   #announced = {};
   /** @type {Token | null} */
@@ -192,7 +194,7 @@ export class WatershedLineage extends HTMLElement {
       const reply = (await response?.json().catch(() => undefined)) ?? { error: "the companion cannot be reached" };
       if (this.#opening !== opening || viewer !== this.#viewer) return;
       if (!response?.ok) return viewer.refuse(reply.error, JSON.stringify(reply));
-      this.#opening = undefined;
+      [this.#opening, this.#opened] = [undefined, reply];
       this.#apply(viewer, reply.view);
     };
     const opening = (this.#opening = { id, done: this.#ready.then(fetchView) });
@@ -344,6 +346,12 @@ export class WatershedLineage extends HTMLElement {
       link: () => this.link(),
       copy: async (text) => navigator.clipboard.writeText(text),
       open: (id) => void this.open(id).catch(() => {}),
+      savedName: () => {
+        const [opened, now] = [this.#opened?.view, this.#viewer?.save()].map((it) =>
+          String([it?.focus, it?.select, it?.frozen]),
+        );
+        return opened === now ? this.#opened?.name : undefined;
+      },
       signIn: (token) => {
         this.token = token;
         this.#source?.request("session", "", { method: "POST" }).catch(() => {});
@@ -442,10 +450,9 @@ export class WatershedLineage extends HTMLElement {
   /** The detail of each kind of event, in JSON. @type {(viewer: Viewer) => Record<string, string>} */
   #news(viewer) {
     const [view, message] = [viewer.save(), viewer.error()];
-    const selected = view.selected?.startsWith("more:") ? null : view.selected;
     const details = {
       change: view,
-      select: { id: selected },
+      select: { id: viewer.selectedId() ?? null },
       focus: { id: viewer.focusId() ?? null },
       error: message ? { message } : null,
     };

@@ -111,6 +111,7 @@ test("a saved view has a short link, and is live or frozen; a link to an asset t
   assert.deepEqual(await viewer.names(), ["orders_v2", "revenue"]);
   await viewer.page.goto(links[1]);
   assert.deepEqual(await viewer.picture(), picture);
+  await viewer.page.locator(".toolbar").getByText("Frozen", { exact: true }).waitFor();
   await viewer.page.reload();
   await viewer.page.getByText(/^Snapshot of/).waitFor();
   await viewer.call("expand", "stg_orders", "upstream");

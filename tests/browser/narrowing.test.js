@@ -114,6 +114,10 @@ test("a lens recolours, with a legend, and moves nothing", async () => {
 
 test("the list sorts by any column, and its rows open the details", async () => {
   const viewer = await open("focus=orders&list=on");
+  await viewer.listed();
+  const hops = await viewer.page.locator(".list tbody td:nth-of-type(5)").allTextContents();
+  assert.equal(hops.join(), "0 ,1 upstream,1 upstream,2 upstream,2 upstream,1 downstream,2 downstream");
+  assert.equal(rowsOf(await viewer.exported("csv")).find(({ id }) => id === "revenue").side, "downstream");
   const order = async (column) => {
     await viewer.page.getByRole("columnheader", { name: column }).getByRole("button").click();
     return (await viewer.listed()).map(({ id }) => id).slice(0, 2);

@@ -18,7 +18,10 @@ impl Caption {
         let title = match (focus, state.select.as_deref().map(str::trim)) {
             (Some(at), _) => format!("Lineage of {}", answer.assets[at].asset.name),
             (_, None | Some("" | "*")) => "Lineage of the whole estate".to_owned(),
-            (_, Some(selector)) => format!("Lineage of {selector}"),
+            (_, Some(selector)) => match scene::paths::ends(selector) {
+                Some([one, other]) => format!("Paths between {one} and {other}"),
+                None => format!("Lineage of {selector}"),
+            },
         };
         let read_at = Time::from_seconds(answer.frozen_at.unwrap_or(now).micros() / 1_000_000);
         let context = state.context.as_ref().map(|context| format!(", in {context}")).unwrap_or_default();

@@ -21,6 +21,8 @@ pub enum Format<'a> {
     Json,
     Mermaid,
     Svg,
+    /// An SVG to make a PNG from. If that will be too small to read, it has only blocks and lines.
+    Poster,
     Html(&'a Bundle<'a>),
 }
 
@@ -48,7 +50,10 @@ impl Export<'_> {
             Format::Csv => sheet::write(&answer, &caption),
             Format::Json => json(&answer, &caption),
             Format::Mermaid => mermaid::write(&answer, &caption).into(),
-            Format::Svg => svg::write(&Composer::compose(Table::from(answer), pins, state), &caption).into(),
+            Format::Svg | Format::Poster => {
+                let scene = Composer::compose(Table::from(answer), pins, state);
+                svg::write(&scene, &caption, matches!(format, Format::Poster)).into()
+            }
             Format::Html(bundle) => html::write(answer, view, &caption, now, bundle).into(),
         })
     }

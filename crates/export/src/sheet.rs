@@ -1,15 +1,17 @@
 //! CSV: one row for each asset, with the ids of its parents in the answer.
 
-use model::{Answer, Direction};
+use model::{Answer, Direction, Sides};
 
 use crate::Caption;
 
 const HEADER: &str =
-    "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps";
+    "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps side";
 
 pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
     let mut parents = vec![Vec::new(); answer.assets.len()];
-    answer.edges.iter().zip(answer.ends()).for_each(|(edge, ends)| parents[ends.downstream].push(edge.from.as_str()));
+    let (ends, focus) = (answer.ends(), answer.focus.as_ref().and_then(|id| answer.position(id.as_str())));
+    let sides = Sides::around(focus, answer.assets.len(), &ends);
+    answer.edges.iter().zip(ends).for_each(|(edge, ends)| parents[ends.downstream].push(edge.from.as_str()));
     let (mut rows, gaps) = (csv::Writer::from_writer(Vec::new()), caption.lacks.join("; "));
     let mut write = |cells: &[&str]| {
         // A spreadsheet would run a cell that starts with one of these as a formula.
@@ -18,7 +20,7 @@ pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
     };
     let header: Vec<&str> = HEADER.split(' ').collect();
     write(&header);
-    for (node, parents) in answer.assets.iter().zip(parents) {
+    for ((node, parents), side) in answer.assets.iter().zip(parents).zip(sides) {
         let (asset, number) = (&node.asset, |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default());
         // Whatever keeps a neighbour out, the asset must not pass for a source or a sink.
         let absent =
@@ -38,10 +40,11 @@ pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
             &number(absent[0]),
             &number(absent[1]),
             &gaps,
+            side.as_str(),
         ]);
     }
     if answer.assets.is_empty() && caption.is_partial {
-        write(&[&vec![""; header.len() - 1][..], &[&gaps]].concat());
+        write(&header.iter().map(|&name| if name == "gaps" { &gaps } else { "" }).collect::<Vec<_>>());
     }
     rows.into_inner().expect("memory does not fail")
 }

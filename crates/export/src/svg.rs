@@ -18,16 +18,22 @@ const COLOURS: [&str; 16] = [
 ];
 const MARGIN: f64 = 64.0;
 const LINE: f64 = 19.0;
+/// Past this, names in the largest PNG are under four pixels tall, and a browser takes minutes to set them.
+const LEGIBLE_POSTER_AREA: f64 = 5e8;
 
 #[derive(Default)]
 struct Sheet(String);
 
-pub fn write(scene: &Scene, caption: &Caption) -> String {
+pub fn write(scene: &Scene, caption: &Caption, is_poster: bool) -> String {
     let (mut head, mut body) = (Sheet::default(), Sheet::default());
     let head_size = head.caption(scene, caption);
-    scene.groups.iter().filter(|group| !group.is_part() && !group.is_closed).for_each(|group| body.frame(group));
-    body.edges(scene);
-    (0..scene.cards.len() as u32).for_each(|card| body.card(scene, card));
+    if is_poster && scene.bounds.size().element_product() > LEGIBLE_POSTER_AREA {
+        body.map(scene);
+    } else {
+        scene.groups.iter().filter(|group| !group.is_part() && !group.is_closed).for_each(|group| body.frame(group));
+        body.edges(scene);
+        (0..scene.cards.len() as u32).for_each(|card| body.card(scene, card));
+    }
 
     let picture = scene.bounds.grown(DVec2::splat(MARGIN));
     let [width, height] = [picture.size().x.max(head_size.x), picture.size().y + head_size.y].map(f64::ceil);
@@ -78,7 +84,7 @@ impl Sheet {
             widest = widest.max(width_of(line, 12.0));
         }
         let mut at = dvec2(30.0, y + LINE);
-        for entry in scene.legend.iter().rev() {
+        for entry in scene::LegendEntry::in_order(scene.legend.clone()) {
             match entry.icon {
                 Some(icon) => self.icon(icon, at, 13.0, entry.ink),
                 None => self.plate(Rect::around(at, DVec2::splat(9.0)), 3.0, entry.ink, entry.ink),
@@ -88,6 +94,30 @@ impl Sheet {
             at.x += width_of(&words, 12.0) + 32.0;
         }
         dvec2((widest * 1.1 + 48.0).max(at.x), at.y - MARGIN / 3.0)
+    }
+
+    /// A browser is slow for each element, and for a path that crosses itself often, so each path holds a few hundred.
+    fn map(&mut self, scene: &Scene) {
+        const BATCH: usize = 400;
+        for segments in scene.segments.chunks(BATCH) {
+            let line = |segment: &Segment| {
+                let curve = segment.curve();
+                let ends = [0, 1].map(|end| curve[end * 3] + dvec2(segment.run(end, scene), 0.0));
+                let [a, b, c, d] = [ends[0], curve[0], curve[3], ends[1]].map(|at| format!("{} {}", at.x, at.y));
+                format!("M{a} {b} {c} {d}")
+            };
+            let (lines, ink): (String, _) = (segments.iter().map(line).collect(), colour(Ink::Edge));
+            _ = writeln!(self.0, r#"<path d="{lines}" stroke="{ink}" stroke-width="3"/>"#);
+        }
+        let mut cards: Vec<&Card> = scene.cards.iter().collect();
+        cards.sort_by_key(|card| card.tone);
+        for cards in cards.chunk_by(|a, b| a.tone == b.tone).flat_map(|cards| cards.chunks(BATCH)) {
+            let block = |rect: Rect| {
+                format!("M{} {}H{}V{}H{}z", rect.min[0], rect.min[1], rect.max[0], rect.max[1], rect.min[0])
+            };
+            let blocks: String = cards.iter().map(|card| block(card.rect())).collect();
+            _ = writeln!(self.0, r#"<path d="{blocks}" fill="{}"/>"#, colour(cards[0].tone));
+        }
     }
 
     fn frame(&mut self, group: &scene::Group) {

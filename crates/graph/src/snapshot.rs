@@ -47,10 +47,10 @@ impl Snapshot {
         let asks_more = (&query.selection, &query.expansions, query.margin) != (&own.selection, &own.expansions, 0);
         let moment = Moment { clearance: query.moment.clearance.clone(), ..Moment::default() };
         let mut query = Query { moment: moment.clone(), ..query.clone() };
-        // What its filters hid is gone, so they can be neither lifted nor added to.
+        // What its filters hid is gone, so they hold whether asked for or not, and cannot be added to.
         if matches!(question, Question::Graph)
             && !own.filters.is_empty()
-            && std::mem::take(&mut query.filters) != own.filters
+            && ![&own.filters[..], &[]].contains(&&std::mem::take(&mut query.filters)[..])
         {
             return Err(ReadError::Frozen("filters"));
         }

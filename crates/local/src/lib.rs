@@ -76,6 +76,7 @@ impl Local {
             "json" => Format::Json,
             "mermaid" => Format::Mermaid,
             "svg" => Format::Svg,
+            "poster" => Format::Poster,
             "html" => Format::Html(&bundle),
             _ => return Err(JsError::new("the formats are svg, png, csv, json, mermaid and html")),
         };

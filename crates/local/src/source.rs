@@ -8,7 +8,6 @@ use graph::{Question, ReadError, Reply, Snapshot, memory::Memory};
 use model::{Answer, Query, Time};
 use serde::{Deserialize, de::IgnoredAny};
 
-#[expect(clippy::large_enum_variant, reason = "a worker has one source")]
 pub enum Source {
     Estate(Memory),
     Snapshot(Snapshot),

@@ -88,6 +88,26 @@ impl<T> ops::IndexMut<Direction> for Sides<T> {
     }
 }
 
+impl Sides<bool> {
+    /// For each of so many assets, whether it feeds the focus and whether the focus feeds it.
+    pub fn around(focus: Option<usize>, count: usize, edges: &[Sides<usize>]) -> Vec<Self> {
+        let mut sides = vec![Self::default(); count];
+        for side in Direction::BOTH {
+            let (mut neighbours, mut pending) = (vec![Vec::new(); count], Vec::from_iter(focus));
+            edges.iter().for_each(|ends| neighbours[ends[side.opposite()]].push(ends[side]));
+            while let Some(asset) = pending.pop() {
+                let onward = neighbours[asset].iter().filter(|&&next| Some(next) != focus);
+                pending.extend(onward.filter(|&&next| !std::mem::replace(&mut sides[next][side], true)));
+            }
+        }
+        sides
+    }
+
+    pub fn as_str(self) -> &'static str {
+        [["", "downstream"], ["upstream", "both"]][usize::from(self.upstream)][usize::from(self.downstream)]
+    }
+}
+
 /// There is one edge for each ordered pair of assets, however many producers claim it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -47,6 +47,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn open(this: &Controls, saved_view: &str);
 
+    /// That of the saved view that was opened, while the subject is still its own.
+    #[wasm_bindgen(method, js_name = savedName)]
+    pub fn saved_name(this: &Controls) -> Option<String>;
+
     #[wasm_bindgen(method, js_name = signIn)]
     pub fn sign_in(this: &Controls, token: &str);
 

@@ -15,7 +15,6 @@ mod list;
 mod menu;
 mod message;
 mod parts;
-mod paths;
 mod saved;
 mod search;
 mod share;
@@ -80,13 +79,14 @@ impl Panels {
             };
             let is_start = Memo::new(move |_| report.with(|it| it.state.is_start() && it.failure.is_none()));
             let explorer = move || {
+                // Tab goes from the canvas straight to what Enter has opened.
                 let panels = (details::view(ui), fold::view(ui), message::view(ui));
-                (toolbar::view(ui), list::view(ui), panels, status::view(ui))
+                (panels, toolbar::view(ui), list::view(ui), status::view(ui))
             };
             let spoken = Memo::new(move |_| report.read().spoken.clone());
             view! {
                 {move || if is_start.get() { start::view(ui).into_any() } else { explorer().into_any() }}
-                <p id="keys" hidden>{shortcuts::HELP}</p>
+                <p id="keys" class="panel">{shortcuts::HELP}</p>
                 <p class="unseen" aria-live="polite">{spoken}</p>
             }
         });

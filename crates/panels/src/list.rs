@@ -22,6 +22,8 @@ const HOPS: usize = 5;
 struct Row {
     node: Node,
     standing: Standing,
+    /// Of the focus.
+    side: Sides<bool>,
     /// Its neighbours that are in the table.
     listed: Sides<u32>,
 }
@@ -74,8 +76,16 @@ pub fn view(ui: Ui) -> AnyView {
 }
 
 fn rows(Held { answer, standings }: &Held) -> Arc<[Row]> {
-    let row = |(node, &standing): (&Node, _)| Row { node: node.clone(), standing, listed: Sides::default() };
-    let mut rows: Vec<Row> = answer.nodes.iter().zip(standings).map(row).collect();
+    let ends: Vec<_> =
+        answer.edges.iter().map(|it| Sides { upstream: it.0 as usize, downstream: it.1 as usize }).collect();
+    let sides = Sides::around(answer.focus.map(|at| at as usize), answer.nodes.len(), &ends);
+    let row = |((node, &standing), side): ((&Node, _), _)| Row {
+        node: node.clone(),
+        standing,
+        side,
+        listed: Sides::default(),
+    };
+    let mut rows: Vec<Row> = answer.nodes.iter().zip(standings).zip(sides).map(row).collect();
     for &(from, to, _) in &answer.edges {
         for (own, other, side) in [(to, from, Direction::Upstream), (from, to, Direction::Downstream)] {
             match standings[other as usize] {
@@ -90,6 +100,8 @@ fn rows(Held { answer, standings }: &Held) -> Arc<[Row]> {
 fn compare(a: &Row, b: &Row, column: usize) -> Ordering {
     let [one, other] = [a, b].map(|row| &row.node.asset);
     let degree = |row: &Row, side: Direction| row.listed[side] + row.node.hidden.map_or(0, |hidden| hidden[side]);
+    // The focus, and then each side from near to far.
+    let distance = |row: &Row| (row.node.hops != Some(0), !row.side.upstream, row.node.hops.unwrap_or(u32::MAX));
     match column {
         0 => {
             let [one, other] =
@@ -100,7 +112,7 @@ fn compare(a: &Row, b: &Row, column: usize) -> Ordering {
         2 => one.platform.cmp(&other.platform),
         STATUS => other.status.cmp(&one.status),
         4 => one.owners.cmp(&other.owners),
-        HOPS => a.node.hops.unwrap_or(u32::MAX).cmp(&b.node.hops.unwrap_or(u32::MAX)),
+        HOPS => distance(a).cmp(&distance(b)),
         side => degree(b, Direction::BOTH[side - HOPS - 1]).cmp(&degree(a, Direction::BOTH[side - HOPS - 1])),
     }
 }
@@ -123,7 +135,7 @@ fn heading(column: usize, order: RwSignal<Order>, is_open: bool) -> AnyView {
     view! { <th scope="col" aria-sort=sort>{title}</th> }.into_any()
 }
 
-fn row(ui: Ui, Row { node, standing, listed }: &Row, is_open: bool) -> AnyView {
+fn row(ui: Ui, Row { node, standing, side, listed }: &Row, is_open: bool) -> AnyView {
     let (asset, id) = (&node.asset, StoredValue::new(node.asset.id.to_string()));
     let (place, leaf) = asset.place_and_leaf();
     let name = match is_open {
@@ -154,7 +166,7 @@ fn row(ui: Ui, Row { node, standing, listed }: &Row, is_open: bool) -> AnyView {
             <td>{asset.platform.as_deref().unwrap_or_default().to_owned()}</td>
             <td><span class="key"><span aria-hidden="true">{status_mark(asset.status)}</span>{asset.status.as_str()}</span></td>
             <td>{asset.owners.join(", ")}</td>
-            <td>{node.hops}</td>
+            <td>{node.hops}" "<small>{side.as_str()}</small></td>
             {sides}
         </tr>
     }

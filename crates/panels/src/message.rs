@@ -2,12 +2,15 @@
 
 use leptos::prelude::*;
 use model::Problem;
-use scene::controls::{Command, Failure, Shown};
+use scene::{
+    controls::{Command, Failure, Shown},
+    paths,
+};
 
 use crate::{
     Ui,
     parts::{asset_row, pointer, sentence},
-    paths, sign_in,
+    sign_in,
 };
 
 pub fn view(ui: Ui) -> AnyView {
@@ -62,6 +65,8 @@ fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
         asset_row(asset, Some(what), move |id| ui.open(Some(id), None))
     });
     let (state, way_in) = (ui.state.get_untracked(), sign_in::view(ui, &problem));
+    let has_whole_answer = ui.shown.read_untracked().as_ref().is_some_and(|shown| !shown.summary.is_passing);
+    let may_retry = problem.candidates.is_empty() && !has_whole_answer;
     let clear = move |_| ui.send(Command::Filter(Vec::new(), Vec::new()));
     view! {
         <div class="message">
@@ -73,7 +78,7 @@ fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
                 <div class="buttons" hidden=way_in.is_some()>
                     <button class="button" hidden=!state.is_filtered() on:click=clear>"Clear the filters"</button>
                     <button class="button" on:click=move |_| ui.open(None, None)>"Start screen"</button>
-                    {problem.candidates.is_empty().then(|| view! {
+                    {may_retry.then(|| view! {
                         <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button>
                     })}
                 </div>

@@ -2,12 +2,11 @@
 
 use leptos::{ev::KeyboardEvent, html::Input, prelude::*};
 use model::{Asset, Completions, Matches, Problem};
-use scene::Icon;
+use scene::{Icon, paths};
 
 use crate::{
     Ui, glyphs,
     parts::{asset_summary, counted, glyph, icon, pointer, sentence},
-    paths,
 };
 
 #[derive(Clone, PartialEq)]
@@ -37,6 +36,8 @@ pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
     let input = NodeRef::<Input>::new();
     // An embedded viewer must not take the keyboard from its host.
     Effect::new(move |_| input.get().filter(|_| takes_focus && ui.may_take_focus).map(|input| input.focus()));
+
+    Effect::new(move || ui.path_from.read().iter().for_each(|_| search.type_in(String::new())));
 
     let on_key = move |event: KeyboardEvent| {
         let (choices, at) = (choices.get(), active.get());

@@ -72,7 +72,10 @@ fn saving(ui: Ui) -> AnyView {
         }
     };
     let result = move || match outcome.get()? {
-        Ok(entry) => Some(copyable(ui, "Short link", format!("{}/v/{}", ui.client().source, entry.id))),
+        Ok(entry) => {
+            let link = copyable(ui, "Short link", format!("{}/v/{}", ui.client().source, entry.id));
+            Some(view! { <p class="outcome">"Saved as "<b>{entry.name}</b>". Its short link:"</p>{link} }.into_any())
+        }
         Err(error) => Some(view! { <p class="quiet" role="alert">{sentence(&error)}</p> }.into_any()),
     };
     view! {

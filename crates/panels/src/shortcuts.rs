@@ -7,8 +7,8 @@ use web_sys::{Element, FocusOptions, HtmlElement, KeyboardEvent};
 
 use crate::{client::Controls, to_bytes};
 
-pub const HELP: &str = "Arrow keys follow the edges from card to card, and with Shift they pan. Enter shows details, and \
-    Shift Enter refocuses. The brackets expand or collapse a side. Slash searches, and L shows the same assets as a table.";
+pub const HELP: &str =
+    "Arrows follow edges · Enter shows details · Shift Enter refocuses · [ and ] expand · / searches · L lists";
 
 pub fn listen(frame: &HtmlElement, controls: Controls) -> EventListener {
     let within = frame.clone();

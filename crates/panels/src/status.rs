@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use scene::{
-    Action, Icon, Lens, Summary,
+    Action, Icon, LegendEntry, Lens, Summary,
     controls::{Command, Shown},
     label::count,
 };
@@ -92,12 +92,7 @@ fn legend(Shown { summary, legend, .. }: Shown) -> AnyView {
     let cycles = (summary.cycles > 0).then(|| {
         view! { <span class="key"><span class="mark" data-ink="violet">{icon(Icon::Cycle)}</span>{counted(summary.cycles as usize, "cycle")}</span> }
     });
-    // The gravest status comes first, and elsewhere what has no colour of its own comes last.
-    let mut legend: Vec<_> = legend.into_iter().rev().collect();
-    legend.sort_by_key(|entry| {
-        entry.icon.is_none().then(|| (["others", "none"].contains(&&*entry.meaning), std::cmp::Reverse(entry.count)))
-    });
-    let keys = legend.into_iter().map(|entry| {
+    let keys = LegendEntry::in_order(legend).into_iter().map(|entry| {
         let class = if entry.icon.is_some() { "mark" } else { "swatch" };
         view! {
             <span class="key">

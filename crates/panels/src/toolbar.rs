@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use model::{Direction, Time};
-use scene::{Icon, controls::Command};
+use scene::{Icon, controls::Command, paths};
 
 use crate::{
     Ui, filters, glyphs, groups,
     parts::{glyph, icon, icon_button, local_time},
-    paths, search, share,
+    search, share,
 };
 
 pub fn view(ui: Ui) -> AnyView {
@@ -29,6 +29,16 @@ pub fn view(ui: Ui) -> AnyView {
         let labels = state.context.into_iter().chain(state.at.map(|at| format!("as of {at}")));
         labels.map(|label| view! { <span class="chip">{label}</span> }).collect_view()
     };
+    // The search box offers a selector for editing.
+    let recentre = move |_| {
+        ui.send(Command::Recentre);
+        ui.state.read().select.iter().for_each(|_| ui.focus(".search input"));
+    };
+    let saved = move || {
+        ui.state.track();
+        let name = ui.controls().saved_name()?;
+        Some(view! { <div class="panel group frozen">{glyph(glyphs::BOOKMARK)}<b>{name}</b></div> })
+    };
     let frozen_at = Memo::new(move |_| ui.shown.read().as_ref()?.summary.frozen_at);
     let frozen = move || {
         let when = local_time(Time::from_micros(frozen_at.get()?));
@@ -46,7 +56,7 @@ pub fn view(ui: Ui) -> AnyView {
                 {search::view(ui, false)}
             </div>
             <div class="panel group shaper">
-                <button class="subject" title=move || subject().1 on:click=move |_| ui.send(Command::Recentre)>
+                <button class="subject" title=move || subject().1 on:click=recentre>
                     {icon(Icon::Target)}<b>{move || subject().0}</b>
                 </button>
                 {moment}
@@ -68,6 +78,7 @@ pub fn view(ui: Ui) -> AnyView {
                 </button>
                 {share::view(ui)}
             </div>
+            {saved}
             {frozen}
         </div>
     }

@@ -39,7 +39,7 @@ pub fn add(mesh: &mut Mesh<Vertex>, typesetter: &mut Typesetter, scene: &Scene, 
     let on_screen = size * scale;
     let is_named = Detail::names_a_block(on_screen.as_dvec2());
     let style = Style::new(card.tone).with(Style::TINTED, is_named).with(Style::ALARM, card.tone == Ink::Red);
-    quad(mesh, anchor, size, style.with(Style::FOCUS, scene.focus == Some(at)));
+    quad(mesh, anchor, size, style.with(Style::FOCUS, scene.focus == Some(at) && card.tone != Ink::Red));
     if is_named {
         let (font, room) = (if on_screen.y < 16.0 { 9.0 } else { 10.5 }, on_screen.x - 8.0);
         // An overflow card's side is plain from where it is.

@@ -15,7 +15,7 @@ use crate::{
 /// more lines from being merged, since their ends are then in the patch.
 const MARGIN: DVec2 = DVec2::new(0.45, 0.28);
 /// Where a card's handles and badges may be.
-const AROUND_A_CARD: DVec2 = DVec2::new(50.0, 12.0);
+const AROUND_A_CARD: DVec2 = DVec2::new(62.0, 12.0);
 /// How far the zoom may drift, either way, before the patch is made again.
 const ZOOM_TOLERANCE: f64 = 1.35;
 

@@ -162,22 +162,25 @@ impl Card {
             .then(|| Handle { rect: Rect::around(centre, dvec2(width, HEIGHT)), count })
     }
 
-    /// A cycle's is on the top border, and a barrier's is on the bottom one, at its side.
+    /// A cycle's is on the top border, and a barrier's sticks out of its side, below the handle.
     pub fn badges(&self) -> impl Iterator<Item = Badge> {
-        let badge = |(word, icon, ink, width): (_, _, _, f64), corner: DVec2, inset: f64| {
-            let reach =
-                dvec2((f64::from(self.width) - width) / 2.0 - inset, f64::from(self.shape.height()) / 2.0 + 1.0);
-            Badge { word, icon, ink, rect: Rect::around(self.centre() + reach * corner, dvec2(width, 15.0)) }
+        let half = self.rect().size() / 2.0;
+        let badge = |word, icon, ink, width: f64, offset: DVec2| Badge {
+            word,
+            icon,
+            ink,
+            rect: Rect::around(self.centre() + offset, dvec2(width, 15.0)),
         };
         let (word, width) = if self.feeds_itself { ("self-loop", 66.0) } else { ("cycle", 49.0) };
-        let cycle = (word, Icon::Cycle, Ink::Violet, width);
-        let cycle = (self.in_cycle || self.feeds_itself).then(|| badge(cycle, dvec2(1.0, -1.0), 12.0));
+        let on_top = dvec2(half.x - width / 2.0 - 12.0, -half.y - 1.0);
+        let cycle = (self.in_cycle || self.feeds_itself).then(|| badge(word, Icon::Cycle, Ink::Violet, width, on_top));
         let barriers = [(Direction::Upstream, -1.0), (Direction::Downstream, 1.0)].map(|(side, outward)| {
-            let look = match self.barriers[side]? {
-                barrier @ Barrier::Filtered => (barrier.word(), Icon::Filter, Ink::Muted, 56.0),
-                barrier @ Barrier::Restricted => (barrier.word(), Icon::Lock, Ink::Amber, 69.0),
+            let barrier = self.barriers[side]?;
+            let (icon, ink, width) = match barrier {
+                Barrier::Filtered => (Icon::Filter, Ink::Muted, 56.0),
+                Barrier::Restricted => (Icon::Lock, Ink::Amber, 69.0),
             };
-            Some(badge(look, dvec2(outward, 1.15), -16.0))
+            Some(badge(barrier.word(), icon, ink, width, dvec2(outward * (half.x + width / 2.0 - 8.0), 15.5)))
         });
         barriers.into_iter().flatten().chain(cycle)
     }

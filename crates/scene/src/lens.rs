@@ -49,6 +49,15 @@ pub struct LegendEntry {
     pub count: u32,
 }
 
+impl LegendEntry {
+    /// The gravest status first. Otherwise the commonest, and last what has no colour of its own.
+    pub fn in_order(mut legend: Vec<Self>) -> Vec<Self> {
+        legend.reverse();
+        legend.sort_by_key(|it| it.icon.is_none().then_some((it.ink <= Ink::Grey, std::cmp::Reverse(it.count))));
+        legend
+    }
+}
+
 /// Each status has a shape of its own, so that colour is never the only sign.
 pub fn status_look(status: Status) -> (Ink, Icon) {
     match status {

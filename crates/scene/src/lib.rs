@@ -17,6 +17,7 @@ pub mod label;
 mod lens;
 mod minimap;
 mod outline;
+pub mod paths;
 mod pins;
 mod plan;
 mod routes;

@@ -21,9 +21,11 @@ impl Routes {
     pub fn new(outline: &Outline, plan: &Plan, diagram: &Diagram, layout: &Layout, cycles: &[Option<u32>]) -> Self {
         let (strokes, counts) = looks(outline, plan, layout, cycles);
         let mut lane_strokes = vec![Stroke::Cycle; layout.lanes.len()];
-        for (route, _) in layout.routes.iter().zip(&strokes).filter(|(_, stroke)| **stroke != Stroke::Cycle) {
+        for (route, &stroke) in layout.routes.iter().zip(&strokes).filter(|(_, stroke)| **stroke != Stroke::Cycle) {
             if let Path::Lane(lane) = route.path {
-                lane_strokes[lane as usize] = Stroke::Flow;
+                let has_only_bridges =
+                    matches!(stroke, Stroke::Bridge(_)) && lane_strokes[lane as usize] != Stroke::Flow;
+                lane_strokes[lane as usize] = if has_only_bridges { stroke } else { Stroke::Flow };
             }
         }
         let slots: usize = layout.lanes.iter().map(|lane| lane.ys.len()).sum();

@@ -94,8 +94,9 @@ impl Segment {
             Stroke::Bridge(hidden) => label::count(hidden.into()) + " hidden",
             _ => return None,
         };
+        // Past the middle, where two lines that cross have parted again.
         let ([a, b, c, d], width) = (self.curve(), 10.0 + f64::from(label::width(&text)) * 0.8);
-        Some((text, Rect::around((a + d + (b + c) * 3.0) / 8.0, dvec2(width.ceil(), 15.0))))
+        Some((text, Rect::around(a * 0.055 + b * 0.269 + c * 0.438 + d * 0.238, dvec2(width.ceil(), 15.0))))
     }
 
     /// Its top and bottom.

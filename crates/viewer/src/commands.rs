@@ -15,7 +15,7 @@ impl App {
                 (saved.view.focus, saved.view.select, saved.view.actions) = (focus, select, Vec::new());
                 saved.camera = None;
                 if saved.view.is_start() {
-                    saved.view.frozen = None;
+                    (saved.view.frozen, saved.view.hide, saved.view.only) = Default::default();
                 }
             }),
             Command::Select(id) => {

@@ -86,6 +86,15 @@ impl Viewer {
         Some(self.app.report().shown.as_ref()?.summary.focus.as_ref()?.0.clone())
     }
 
+    /// A host may have selected a card by its name.
+    #[wasm_bindgen(js_name = selectedId)]
+    pub fn selected_id(&self) -> Option<String> {
+        let (report, scene) = (self.app.report(), self.app.stage.scene());
+        let selected = report.selected.as_deref().filter(|id| scene::overflow_side(id).is_none())?;
+        let id = scene.find(selected).map(|card| scene.id(card));
+        id.or((!report.is_loading).then_some(selected)).map(str::to_owned)
+    }
+
     pub fn error(&self) -> Option<String> {
         self.app.error()
     }

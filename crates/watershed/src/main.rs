@@ -105,7 +105,9 @@ fn run(command: Command) -> Result<()> {
         }),
         Command::Query { asked, source, naming } => {
             let store = to_query(source, naming, &asked.context)?;
-            runtime.block_on(check(&store))?;
+            runtime
+                .block_on(check(&store))
+                .or_else(|error| if error.is_passing && asked.partial { Ok(()) } else { Err(error) })?;
             runtime.block_on(query::print(&asked, &store))?;
             // Freeing a large estate piece by piece takes longer than the query did.
             std::mem::forget(store);

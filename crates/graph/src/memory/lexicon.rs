@@ -105,7 +105,7 @@ impl Lexicon {
             lexicon.live.resize(lexicon.slots.len().div_ceil(16), 0);
             if way == Way::Own {
                 lexicon.entries.insert(slot, entry);
-                lexicon.live[entry as usize / 16] |= u64::from(profile.valid.holds(None)) * 0xF << (entry % 16 * 4);
+                lexicon.live[entry as usize / 16] |= (u64::from(profile.valid.holds(None)) * 0xF) << (entry % 16 * 4);
             }
         }
         lexicon.post(numbers.len(), &pairs);
@@ -160,7 +160,7 @@ impl Lexicon {
             }
         });
         // What leads is in the last part, and what is there is somewhere.
-        bits.iter_mut().for_each(|bits| *bits |= *bits >> 1 & FIRST_BITS * 0b11 | *bits >> 2 & FIRST_BITS);
+        bits.iter_mut().for_each(|bits| *bits |= (*bits >> 1) & (FIRST_BITS * 0b11) | (*bits >> 2) & FIRST_BITS);
         bits
     }
 }
@@ -200,7 +200,8 @@ impl Found<'_> {
 
     fn keep_entries(&mut self, is_kept: impl Fn(usize) -> bool) {
         for (block, bits) in self.bits.iter_mut().enumerate() {
-            let dropped = nibbles(*bits & FIRST_BITS).map(|it| u64::from(!is_kept(block * 16 + it)) * 0xF << (it * 4));
+            let dropped =
+                nibbles(*bits & FIRST_BITS).map(|it| (u64::from(!is_kept(block * 16 + it)) * 0xF) << (it * 4));
             *bits &= !dropped.sum::<u64>();
         }
     }

@@ -81,3 +81,24 @@ fn a_control_character_leaves_an_svg_well_formed() {
         ["]]><!--", "a\u{fffd}b"]
     );
 }
+
+#[test]
+fn without_its_lineage_an_export_fails_unless_it_is_asked_for_as_partial() {
+    let (desk, closed) = (Desk::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    desk.run(&["import", &example("graph.csv"), "--db", "db"]);
+    let url = format!("bolt://{closed}");
+    for format in ["csv", "svg", "mermaid"] {
+        let arguments = ["query", "+revenue", "--db", "db", "--neo4j", &url, "--format", format, "--partial"];
+        let (refused, partial) = (desk.run(&arguments[..8]), desk.run(&arguments));
+        assert!(
+            !refused.is_ok && refused.out.is_empty() && refused.err.contains("cannot be reached"),
+            "{}",
+            refused.err
+        );
+        assert!(
+            partial.out.contains("PARTIAL EXPORT") && partial.out.contains("Lineage is unavailable"),
+            "{}",
+            partial.err
+        );
+    }
+}

@@ -1,5 +1,6 @@
 // <watershed-lineage>: starts the viewer, its worker and its panels, and passes calls on.
 // The build puts each module in place of its import, so that a host has one file to load or inline.
+import { afterInput, announce, emit, newsOf } from "./events.js";
 import { download, exportView } from "./exports.js";
 import { followSurroundings, hostLink, isInScroller } from "./host.js";
 import { followAddress, fromLink, toLink, typed } from "./link.js";
@@ -19,8 +20,6 @@ const VIEW_FIELDS = "focus select up down at context fold group hide only lens l
 const MIRRORS = { src: "src", theme: "theme", view: "view", linkTemplate: "link-template", crossOrigin: "crossorigin" };
 /** The panels wait for the first frame, but no longer than this. */
 const PANELS_PATIENCE_MS = 2_500;
-/** The camera is announced once the wheel or the keys have rested for this long. */
-const REST_MS = 200;
 
 export class WatershedLineage extends HTMLElement {
   static observedAttributes = ["src", "crossorigin", "theme", "view", ...VIEW_FIELDS];
@@ -93,14 +92,7 @@ export class WatershedLineage extends HTMLElement {
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = styles;
     root.append(this.#frame);
-    let rest = 0;
-    for (const type of ["pointerup", "click", "wheel", "keyup"]) {
-      const later = () => (
-        clearTimeout(rest),
-        (rest = setTimeout(() => this.#announce(), type === "wheel" || type === "keyup" ? REST_MS : 0))
-      );
-      this.#frame.addEventListener(type, later, { passive: true });
-    }
+    afterInput(this.#frame, () => this.#announce());
   }
 
   connectedCallback() {
@@ -298,7 +290,7 @@ export class WatershedLineage extends HTMLElement {
     const [ask, Viewer] = await Promise.all([startLayout(ended), viewerClass()]).catch((error) => {
       const message = `Watershed could not start: ${error.message}`;
       if (!ended.aborted) Object.assign(this.#frame, { ariaBusy: null, textContent: message });
-      if (!ended.aborted) this.#emit("error", { message });
+      if (!ended.aborted) emit(this, "error", { message });
       throw error;
     });
     ended.throwIfAborted();
@@ -317,7 +309,7 @@ export class WatershedLineage extends HTMLElement {
       },
     }));
     viewer.setSource(this.#source?.url ?? "");
-    this.#announced = { ...this.#news(viewer), ...this.#announced };
+    this.#announced = { ...newsOf(viewer), ...this.#announced };
     if (this.#kept) viewer.restore(this.#kept);
     followSurroundings(this.#frame, viewer, ended);
 
@@ -357,7 +349,7 @@ export class WatershedLineage extends HTMLElement {
         this.#source?.request("session", "", { method: "POST" }).catch(() => {});
       },
       hostLink: (asset) => hostLink(this.getAttribute("link-template"), JSON.parse(asset)),
-      navigate: (id, url) => this.#emit("navigate", { id, url }),
+      navigate: (id, url) => emit(this, "navigate", { id, url }),
     };
   }
 
@@ -447,31 +439,9 @@ export class WatershedLineage extends HTMLElement {
     return error;
   }
 
-  /** The detail of each kind of event, in JSON. @type {(viewer: Viewer) => Record<string, string>} */
-  #news(viewer) {
-    const [view, message] = [viewer.save(), viewer.error()];
-    const details = {
-      change: view,
-      select: { id: viewer.selectedId() ?? null },
-      focus: { id: viewer.focusId() ?? null },
-      error: message ? { message } : null,
-    };
-    return Object.fromEntries(Object.entries(details).map(([kind, detail]) => [kind, JSON.stringify(detail)]));
-  }
-
   /** @returns {void} */
   #announce() {
-    const [before, news] = [this.#announced, this.#viewer && this.#news(this.#viewer)];
-    this.#announced = news ?? before;
-    for (const [kind, detail] of Object.entries(news ?? {}))
-      if (detail !== before[kind] && detail !== "null") this.#emit(kind, JSON.parse(detail));
-  }
-
-  /** False if a listener cancelled it. @type {(kind: string, detail: unknown) => boolean} */
-  #emit(kind, detail) {
-    return this.dispatchEvent(
-      new CustomEvent(`watershed-${kind}`, { detail, bubbles: true, cancelable: kind === "navigate" }),
-    );
+    if (this.#viewer) announce(this, this.#announced, (this.#announced = newsOf(this.#viewer)));
   }
 }
 

@@ -28,7 +28,7 @@ pub struct Snapshot {
 struct Visit<'a> {
     snapshot: &'a Snapshot,
     estate: Estate<'a>,
-    clearance_only: Moment,
+    moment: &'a Moment,
     /// The question has the snapshot's own selection, which is taken as it stood: it may ask about more than is kept.
     has_own_selection: bool,
     has_met_the_edge: AtomicBool,
@@ -39,27 +39,14 @@ impl Snapshot {
         Self { memory: Memory::of_answer(&answer), query, answer }
     }
 
-    pub async fn ask(&self, question: &Question, query: &Query) -> Result<Reply, ReadError> {
-        let own = &self.query;
-        if (query.moment.at, &query.moment.context) != (own.moment.at, &own.moment.context) {
-            return Err(ReadError::Frozen("moment"));
-        }
-        let asks_more = (&query.selection, &query.expansions, query.margin) != (&own.selection, &own.expansions, 0);
-        let moment = Moment { clearance: query.moment.clearance.clone(), ..Moment::default() };
-        let mut query = Query { moment: moment.clone(), ..query.clone() };
-        // What its filters hid is gone, so they hold whether asked for or not, and cannot be added to.
-        if matches!(question, Question::Graph)
-            && !own.filters.is_empty()
-            && ![&own.filters[..], &[]].contains(&&std::mem::take(&mut query.filters)[..])
-        {
-            return Err(ReadError::Frozen("filters"));
-        }
+    pub async fn ask(&self, question: &Question, asked: &Query) -> Result<Reply, ReadError> {
+        let (own, is_graph) = (&self.query, matches!(question, Question::Graph));
         // One who may not see the focus must not learn its id from a refusal.
-        let focus = self.answer.focus.as_ref().filter(|id| moment.clearance.admits(id));
+        let focus = self.answer.focus.as_ref().filter(|id| asked.moment.clearance.admits(id));
         // Bridges are shorter than the ways that they stand for, so walking a filtered answer again would overshoot.
-        let is_own = query.selection == own.selection
-            && (self.answer.focus.is_none() || focus.is_some() && self.answer.filtered > 0);
-        let has_own_selection = is_own && matches!(question, Question::Graph);
+        let cannot_walk = self.answer.focus.is_none() || focus.is_some() && self.answer.filtered > 0;
+        let has_own_selection = is_graph && cannot_walk && asked.selection == own.selection;
+        let mut query = self.within(asked)?;
         match (&mut query.selection, &own.selection, focus) {
             (selection, ..) if has_own_selection => *selection = Selection::Selector("*".to_owned()),
             (Selection::Focus { asset, .. }, Selection::Focus { asset: name, .. }, Some(id)) if asset == name => {
@@ -68,26 +55,42 @@ impl Snapshot {
             _ => {}
         }
         let (estate, has_met_the_edge) = (self.memory.estate(), AtomicBool::default());
-        let visit = Visit { snapshot: self, estate, clearance_only: moment, has_own_selection, has_met_the_edge };
+        let visit = Visit { snapshot: self, estate, moment: &query.moment, has_own_selection, has_met_the_edge };
         let mut reply = ask(question, &query, &visit, &visit).await?;
         let edge = Gap::Capped { stage: Stage::Snapshot, limit: self.answer.assets.len() };
-        let has_met_the_edge = asks_more && visit.has_met_the_edge.into_inner();
         match &mut reply {
             Reply::Answer(answer) => {
                 self.restore(answer, has_own_selection, &query.moment);
                 answer.focus = answer.focus.take().or(focus.filter(|_| has_own_selection).cloned());
-                answer.gaps.extend(has_met_the_edge.then_some(edge));
+                let asks_more =
+                    (&asked.selection, &asked.expansions, asked.margin) != (&own.selection, &own.expansions, 0);
+                answer.gaps.extend((asks_more && visit.has_met_the_edge.into_inner()).then_some(edge));
             }
             Reply::Details(details) => {
                 let kept = self.kept(&details.asset.id);
+                let has_more = kept.hidden != Some(Sides::default()) || self.answer.filtered > 0;
                 details.restricted = Sides::from_fn(|side| details.restricted[side] + kept.restricted[side]);
-                details
-                    .gaps
-                    .extend((kept.hidden != Some(Sides::default()) || self.answer.filtered > 0).then_some(edge));
+                details.gaps.extend(has_more.then_some(edge));
             }
             _ => {}
         }
         Ok(reply)
+    }
+
+    /// A query without the moment and the filters that the kept answer already has.
+    fn within(&self, asked: &Query) -> Result<Query, ReadError> {
+        let own = &self.query;
+        if (asked.moment.at, &asked.moment.context) != (own.moment.at, &own.moment.context) {
+            return Err(ReadError::Frozen("moment"));
+        }
+        // What its filters hid is gone, so they hold whether asked for or not, and cannot be added to.
+        let filters = match (&own.filters[..], &asked.filters[..]) {
+            ([], filters) => filters.to_vec(),
+            (own, filters) if own == filters || filters.is_empty() => Vec::new(),
+            _ => return Err(ReadError::Frozen("filters")),
+        };
+        let moment = Moment { clearance: asked.moment.clearance.clone(), ..Moment::default() };
+        Ok(Query { filters, moment, ..asked.clone() })
     }
 
     fn kept(&self, id: &AssetId) -> &Node {
@@ -126,7 +129,7 @@ impl Topology for Visit<'_> {
         for reach in reaches.iter().filter(|reach| reach.hops > 0 && reach.cap < usize::MAX) {
             // Slots are positions in the answer.
             let goes_on = |slot: u32| answer.assets[slot as usize].hidden.is_some_and(|it| it[reach.direction] > 0);
-            let reached = walk(&links, reach, &self.clearance_only).reached;
+            let reached = walk(&links, reach, self.moment).reached;
             let meets_the_edge = reached.into_iter().any(|(slot, hops)| hops < reach.hops && goes_on(slot));
             self.has_met_the_edge.fetch_or(meets_the_edge, Ordering::Relaxed);
         }

@@ -191,7 +191,7 @@ fn a_snapshot_gives_its_own_answer_again_and_any_other_either_rightly_or_with_a_
 
         let other = Query::focus(&id(random.usize(..SIZE)), random.u32(..3), random.u32(..3));
         let is_cut = |answer: &Answer| matches!(answer.gaps[..], [Gap::Capped { stage: Stage::Snapshot, .. }]);
-        if let Some(got) = again(&other).filter(|got| !is_cut(got)) {
+        if let Some(got) = again(&other).filter(|got| !is_cut(got) && query.filters.is_empty()) {
             assert_eq!(got, ask(&memory, &other).unwrap(), "seed {seed}");
         }
     }

@@ -25,7 +25,6 @@ impl Views {
             let mut connection = path.map_or_else(|| Ok(Connection::open_in_memory()?), connect)?;
             prepare(&mut connection, Missing::Create)?;
             connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
-            connection.execute_batch(TABLE)?;
             Ok::<_, Fault>(connection)
         };
         Ok(Self { connection: open().map_err(|fault| fault.of(file.as_deref().unwrap_or("memory")))?.into(), file })
@@ -37,6 +36,7 @@ impl Views {
 
     /// Waits for an import to end, so call it off the async runtime. So do the others, while this one waits.
     pub fn add(&self, id: &str, record: &str, snapshot: Option<&[u8]>) -> Result<(), StoreError> {
+        self.run(|it| it.execute_batch(TABLE))?;
         self.with(|it| it.execute("INSERT INTO views VALUES (?, ?, ?)", params![id, record, snapshot]).map(drop))
     }
 
@@ -65,7 +65,12 @@ impl Views {
         self.with(|it| Ok(read(it).optional()?.flatten()))
     }
 
-    fn with<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
+    /// The table is made by the first view, so that serving a database takes no write to it.
+    fn with<T: Default>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
+        self.run(|it| if it.table_exists(None, "views")? { run(it) } else { Ok(T::default()) })
+    }
+
+    fn run<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
         run(&lock(&self.connection)).map_err(|error| Fault::from(error).of(self.file.as_deref().unwrap_or("memory")))
     }
 }

@@ -101,6 +101,7 @@ fn a_view_that_cannot_be_opened_is_not_saved() {
 fn a_stored_view_of_the_first_version_opens_with_its_cards_where_they_were_and_a_newer_one_is_refused() {
     let desk = Desk::new();
     let companion = desk.write("graph.csv", "source,target\nx,y").serve(&["serve", "graph.csv", "--views", "views.db"]);
+    save(&companion.with(&[]), "First", false, json!({"select": "*"}));
     let record = json!({"version": 1, "name": "Old", "author": null, "saved_at": "2026-03-01T00:00:00Z", "named": [""], "shown": [""],
         "view": {"version": 1, "select": "*", "frozen": "old"}});
     let node = |id| json!({"id": id, "name": id, "kind": "table", "owners": [], "tags": [], "status": "healthy", "hops": 0, "hidden": {"upstream": 0, "downstream": 0}});

@@ -61,7 +61,7 @@ pub fn view(ui: Ui) -> AnyView {
         })
     };
     view! {
-        <section class=move || if is_open.get() { "list" } else { "unseen" } aria-label="List of assets" hidden=move || assets.get() == 0>
+        <section class=move || if is_open.get() { "list" } else { "unseen" } hidden=move || assets.get() == 0>
             <div class:panel=is_open>
                 <table hidden=move || rows.read().is_empty()>
                     <caption class="unseen">{move || counted(assets.get(), "asset")}</caption>

@@ -64,7 +64,7 @@ pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
     let prompt =
         move || ui.path_from.get().map_or("Find an asset".to_owned(), |from| format!("Paths from {} to…", from.1));
     view! {
-        <div class="search" class:picking=move || ui.path_from.read().is_some() role="search">
+        <div class="search" class:picking=move || ui.path_from.read().is_some() role=ui.may_take_focus.then_some("search")>
             {move || if ui.path_from.read().is_some() { glyph(glyphs::ROUTE) } else { icon(Icon::Search) }}
             <input
                 node_ref=input
@@ -83,7 +83,7 @@ pub fn view(ui: Ui, takes_focus: bool) -> AnyView {
             />
             // A press on the list must leave the keyboard in the box.
             <div class="results panel" hidden=move || choices.read().is_empty() && footer().is_none() on:mousedown=|event| event.prevent_default()>
-                <div id="choices" role="listbox" tabindex="-1" aria-label="Matches" hidden=move || choices.read().is_empty()>
+                <div id="choices" role="listbox" tabindex="0" aria-label="Matches" hidden=move || choices.read().is_empty()>
                     {move || choices.get().into_iter().enumerate().map(|(at, choice)| search.option(at, choice)).collect_view()}
                 </div>
                 <div role="status">{footer}</div>

@@ -249,9 +249,9 @@ test("the demo serves the catalog, incident and React hosts, and each works", as
   await incident.close();
 
   const react = await visit("react");
-  await react.page.getByLabel("Asset", { exact: true }).selectOption("analytics.marts.order_items");
+  await react.page.getByRole("combobox", { name: "Asset" }).selectOption("analytics.marts.order_items");
   await react.page.getByLabel("Hide jobs").check();
-  await react.page.getByLabel("Reach").fill("0");
+  await react.page.getByRole("slider").fill("0");
   await react.click("analytics.marts.order_items");
   await react.page.getByText(/^Selected: .*order_items$/).waitFor();
   assert.deepEqual([(await react.names()).length, (await react.call("save")).hide], [1, ["kind:job"]]);

@@ -38,8 +38,8 @@ const WHOLE = { x: 0, y: 60, width: 1500, height: 680 };
 test("groups nest in the order chosen, and close and open all at once", async () => {
   const viewer = await open(`${warehouse.url}/?select=*`);
   await viewer.page.getByRole("button", { name: "Group" }).click();
-  await viewer.page.getByLabel("Platform").check();
-  await viewer.page.getByLabel("Schema").check();
+  await viewer.page.getByRole("checkbox", { name: "Platform" }).check();
+  await viewer.page.getByRole("checkbox", { name: "Schema" }).check();
   assert.deepEqual(await titles(viewer), ["marts", "postgres", "raw", "snowflake", "tools"]);
   const [platform, schema] = [await viewer.group("snowflake"), await viewer.group("marts")];
   assert.ok(holds(platform, schema) && holds(schema, await viewer.card("marts.ranking")));

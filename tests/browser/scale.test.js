@@ -70,7 +70,7 @@ test("a slow layout says so, and a newer view takes its place", async () => {
 
 test("a layout that fails says so", async () => {
   const viewer = await open(`${demo.url}/?select=*`, { before: sabotage(`throw new RangeError("out of memory")`) });
-  assert.match(await viewer.page.getByRole("alert").textContent(), /The layout failed: out of memory/);
+  assert.match(await viewer.page.getByRole("alert").textContent(), /The worker failed: out of memory/);
   await viewer.close();
 });
 

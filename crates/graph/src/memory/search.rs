@@ -55,7 +55,8 @@ fn rank(profile: &Profile, text: &str, words: &[&str], likeness: Likeness) -> Op
         let is_whole = name
             .strip_suffix(text)
             .is_some_and(|start| start.is_empty() || text.len() >= leaf.len() && start.ends_with(['.', '/']));
-        [is_whole, leaf.starts_with(text), words.iter().all(|word| leaf.contains(word)), true].iter().position(|&is| is)
+        let is_in_leaf = words.iter().all(|word| leaf.contains(word));
+        [is_whole, leaf.starts_with(text), is_in_leaf, name.contains(text), true].iter().position(|&is| is)
     };
     profile.names().filter_map(of_name).min()
 }

@@ -1,7 +1,7 @@
 //! The box that finds an asset, completes a selector, or picks the far end of a path.
 
 use leptos::{ev::KeyboardEvent, html::Input, prelude::*};
-use model::{Asset, Completions, Matches, Problem};
+use model::{Asset, Completion, Completions, Matches, Problem};
 use scene::{Icon, paths};
 
 use crate::{
@@ -142,7 +142,11 @@ impl Search {
             return Vec::from_iter(current.map(|it| Choice::Completion(it.clone(), it, None)));
         }
         let mut choices = Vec::from_iter(self.selector().map(Choice::Selector));
-        let options = completions.options.into_iter().filter(|_| self.selector().is_some());
+        // The reply on hand may be to fewer letters, and taking one of those would undo the rest.
+        let plain = |text: &str| text.to_lowercase().replace('"', "");
+        let is_current =
+            |it: &Completion| it.asset.is_some() || plain(&it.selector).starts_with(&plain(&self.text.read()));
+        let options = completions.options.into_iter().filter(|it| self.selector().is_some() && is_current(it));
         choices.extend(options.map(|it| Choice::Completion(it.selector, it.word, it.asset)));
         if choices.is_empty() || choices.len() == 1 && completions.problem.is_some() {
             choices.extend(matches.assets.into_iter().map(Choice::Asset));

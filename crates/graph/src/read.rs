@@ -71,11 +71,16 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
     let sieve = filters.prepare(&query.moment, catalog).await?;
     if let Some(sieve) = &sieve {
         // An expansion of a hidden asset has no card to hang on.
-        let (is_hidden, planned) = (sieve.hidden(&answer), plan.reaches.len());
         let mut expansions = plan.reaches.split_off(plan.first_expansion);
-        expansions.retain(|it| answer.position(it.seeds[0].as_str()).is_none_or(|at| !is_hidden[at]));
+        let seeds: Vec<AssetId> = expansions.iter().map(|it| it.seeds[0].clone()).collect();
+        let assets =
+            catalog.describe(&seeds, &query.moment).await?.into_iter().flatten().map(|it| Node::new(it, None, None));
+        let starts = Answer { focus: plan.focus.clone(), assets: assets.collect(), ..Answer::default() };
+        for (node, _) in starts.assets.iter().zip(sieve.hidden(&starts)).filter(|it| it.1) {
+            expansions.retain(|it| it.seeds[0] != node.asset.id);
+        }
         plan.reaches.extend_from_slice(&expansions);
-        if plan.reaches.len() < planned {
+        if expansions.len() < seeds.len() {
             answer = gather(&plan, query, topology, catalog).await;
         }
         for _ in 0..MAX_HIDDEN_HOPS {
@@ -171,12 +176,11 @@ fn combine(links: &Links, walks: Vec<Walk>, plan: &Plan, gaps: &mut Vec<Gap>) ->
     let mut terms = std::iter::from_fn(|| Some(union(take(walks.next()?), take(walks.next()?))));
     let intersections = plan.intersections.iter().filter_map(|&count| terms.by_ref().take(count).reduce(intersection));
     let mut reached = intersections.reduce(union).unwrap_or_default();
-    for (expansion, walk) in walks {
-        // Each may start from what an earlier one brought in, but never from outside the answer.
-        if links.slot(expansion.seeds[0].as_str()).is_some_and(|seed| reached.contains_key(&seed)) {
-            for (slot, _) in take((expansion, walk)) {
-                reached.entry(slot).or_insert(ONLY_EXPANDED);
-            }
+    // Each may start from what any other brings in, but never from outside the answer.
+    let mut waiting: Vec<_> = walks.map(|it| (links.slot(it.0.seeds[0].as_str()), it)).collect();
+    while let Some(at) = waiting.iter().position(|(seed, _)| seed.is_some_and(|seed| reached.contains_key(&seed))) {
+        for (slot, _) in take(waiting.remove(at).1) {
+            reached.entry(slot).or_insert(ONLY_EXPANDED);
         }
     }
     reached

@@ -157,6 +157,8 @@ fn an_expansion_goes_on_through_hidden_assets_and_the_focus_is_never_hidden() {
     query.expansions = vec![Expansion { id: "x0".into(), direction: Direction::Downstream }];
     let open = ask(&memory, &query).unwrap();
     assert_eq!((edges(&open).as_str(), open.edges[0].through, open.filtered), ("x0>b", 2, 3));
+    query.expansions.push(Expansion { id: "b".into(), direction: Direction::Downstream });
+    assert_eq!(edges(&ask(&memory, &query).unwrap()), "b>c x0>b");
 }
 
 #[test]
@@ -181,8 +183,6 @@ fn a_snapshot_gives_its_own_answer_again_and_any_other_either_rightly_or_with_a_
         let mut random = fastrand::Rng::with_seed(seed);
         let (memory, mut query) = (estate(&random_edges(&mut random), |_| true), random_query(&mut random));
         query.filters.extend((seed % 3 == 0).then(|| Filter::Hide("odd*".into())));
-        // Random ones may come before the one that brings their card, which no clicks do.
-        query.expansions.truncate(if query.filters.is_empty() { 3 } else { 1 });
         let answer = ask(&memory, &query).unwrap();
         let snapshot = Snapshot::new(query.clone(), answer.clone());
         let again = |query: &Query| match pollster::block_on(snapshot.ask(&Question::Graph, query)) {

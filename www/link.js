@@ -4,7 +4,17 @@
 
 export const DEFAULT_HOPS = 5;
 const DEFAULT_GROUP = "job";
-const TEXTS = /** @type {const} */ (["focus", "select", "at", "context", "frozen", "lens", "selected"]);
+const TEXTS = /** @type {const} */ ([
+  "focus",
+  "select",
+  "mode",
+  "at",
+  "compare",
+  "context",
+  "frozen",
+  "lens",
+  "selected",
+]);
 const HOPS = /** @type {const} */ (["up", "down"]);
 const FILTERS = /** @type {const} */ (["hide", "only"]);
 const VERBS = ["expand", "collapse", "reveal", "open", "close", "depth", "tidy"];

@@ -13,6 +13,7 @@
  * @property {(action: Action) => void} act
  * @property {(command: Uint8Array) => void} command
  * @property {() => void} fit
+ * @property {(repaints: boolean) => void} pulse
  * @property {(cause: string, reply: string) => void} refuse
  * @property {() => string | undefined} focusId
  * @property {() => string | undefined} selectedId

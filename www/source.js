@@ -14,10 +14,11 @@ const refusal = (error) => Response.json({ error }, { status: 400 });
  * @param {Record<string, any>} view
  * @returns {string | undefined}
  */
-function firstQuery({ at, context, frozen, focus, select, up, down, hide, only, actions }) {
+function firstQuery({ at, context, frozen, focus, select, mode, up, down, hide, only, actions }) {
   if (!focus && !select) return undefined;
   /** @type {Record<string, any>} */
-  const subject = focus ? { focus, up: up ?? DEFAULT_HOPS, down: down ?? DEFAULT_HOPS } : { select };
+  const reach = mode ? { mode } : { up: up ?? DEFAULT_HOPS, down: down ?? DEFAULT_HOPS };
+  const subject = focus ? { focus, ...reach } : { select };
   const moment = Object.entries({ at, context, frozen }).filter(([, value]) => value);
   const query = new URLSearchParams({ ...Object.fromEntries(moment), ...subject });
   for (const [name, terms] of Object.entries({ hide, only }))
@@ -33,6 +34,11 @@ function firstQuery({ at, context, frozen, focus, select, up, down, hide, only, 
 export class Source {
   /** The last query that a graph was asked with. */
   lastQuery = "";
+  /** The answer that the worker holds: its query, and the companion's revision that its statuses are of.
+   * @type {{ query: string, revision: string | null } | undefined} */
+  held;
+  /** @type {string | null} */
+  #lastRevision = null;
   /** @type {{ url: string, credentials: RequestCredentials, token?: Token | null, data?: unknown }} */
   #settings;
   #life = new AbortController();
@@ -73,7 +79,20 @@ export class Source {
   }
 
   /** @type {(query: string, signal: AbortSignal) => Promise<Response>} */
-  graph(query, signal) {
+  async graph(query, signal) {
+    const response = await this.#graph(query, signal);
+    this.#lastRevision = response.headers.get("watershed-revision");
+    if (!response.ok && response.status < 500) this.held = undefined;
+    return response;
+  }
+
+  /** The worker is being given the last answer. @returns {void} */
+  hold() {
+    this.held = { query: this.lastQuery, revision: this.#lastRevision };
+  }
+
+  /** @type {(query: string, signal: AbortSignal) => Promise<Response>} */
+  #graph(query, signal) {
     const early = this.#early;
     [this.#early, this.lastQuery] = [undefined, query];
     if (early?.query === query) {

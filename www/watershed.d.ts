@@ -33,7 +33,11 @@ export interface SavedView {
   select: string | null;
   up: number;
   down: number;
+  /** An incident shows the focus's likely causes and what it harms, in place of so many hops. */
+  mode: "incident" | null;
   at: string | null;
+  /** Another moment, or `now`, whose differences from this one are listed. */
+  compare: string | null;
   context: string | null;
   /** The id of the frozen view that is read in place of the estate. */
   frozen: string | null;
@@ -124,7 +128,20 @@ export interface ExportOptions {
 }
 
 type ViewField =
-  "select" | "up" | "down" | "at" | "context" | "fold" | "group" | "hide" | "only" | "lens" | "list" | "selected";
+  | "select"
+  | "up"
+  | "down"
+  | "mode"
+  | "at"
+  | "compare"
+  | "context"
+  | "fold"
+  | "group"
+  | "hide"
+  | "only"
+  | "lens"
+  | "list"
+  | "selected";
 
 /** What a page or a framework can set. */
 export interface Properties extends Pick<ViewPatch, ViewField> {

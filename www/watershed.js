@@ -4,6 +4,7 @@ import { afterInput, announce, emit, newsOf } from "./events.js";
 import { download, exportView } from "./exports.js";
 import { followSurroundings, hostLink, isInScroller } from "./host.js";
 import { followAddress, fromLink, toLink, typed } from "./link.js";
+import { followNews } from "./live.js";
 import { panelsClass, provide, SCRIPT_URL, styles, viewerClass } from "./loader.js";
 import { Source } from "./source.js";
 import { startLayout } from "./workers.js";
@@ -15,7 +16,7 @@ export { followAddress, fromLink, provide, toLink };
 /** @import { Action, Direction, ExportFormat, ExportOptions, Inspection, SavedView, Token, ViewPatch } from "./watershed" */
 
 /** Each is an attribute and a property, and a field of the view. */
-const VIEW_FIELDS = "focus select up down at context fold group hide only lens list selected".split(" ");
+const VIEW_FIELDS = "focus select mode up down at compare context fold group hide only lens list selected".split(" ");
 /** Properties that only mirror an attribute. */
 const MIRRORS = { src: "src", theme: "theme", view: "view", linkTemplate: "link-template", crossOrigin: "crossorigin" };
 /** The panels wait for the first frame, but no longer than this. */
@@ -300,7 +301,7 @@ export class WatershedLineage extends HTMLElement {
     let latest = new Uint8Array();
     const viewer = (this.#viewer = new Viewer(this.#frame, {
       fetch: (query, abort) => this.#source?.graph(query, abort) ?? Promise.reject(),
-      compose: (answer, state, abort) => ask({ answer, state }, abort),
+      compose: (answer, state, abort) => (answer && this.#source?.hold(), ask({ answer, state }, abort)),
       hostScrolls: () => isInScroller(this),
       // Later, since the panels or a listener may be calling the viewer just now.
       report: (report) => {
@@ -312,6 +313,7 @@ export class WatershedLineage extends HTMLElement {
     this.#announced = { ...newsOf(viewer), ...this.#announced };
     if (this.#kept) viewer.restore(this.#kept);
     followSurroundings(this.#frame, viewer, ended);
+    followNews(() => this.#source, viewer, ask, ended);
 
     const patience = new Promise((resolve) => setTimeout(resolve, opensEmpty ? 0 : PANELS_PATIENCE_MS));
     const drawn = Promise.resolve(this.#opening?.done).then(() => (ended.aborted ? undefined : viewer.settled()));

@@ -11,23 +11,35 @@ const LULL_MS = 1_000;
 
 /** These follow wasm-bindgen's glue in a worker's script. They are text, so that a host's bundler cannot rename parts. */
 const LAYOUT_MAIN = `
-let pause, held, rehearsals = ${REHEARSALS};
+let pause, held, isPatched, rehearsals = ${REHEARSALS};
 const make = () => new wasm_bindgen.Composer();
 const idle = () => {
   wasm_bindgen.Composer.rehearse();
   if (--rehearsals) pause = setTimeout(idle, rehearsals === ${REHEARSALS - 1} ? ${LULL_MS} : 0);
 };
-const serve = (composer, { answer, state }) => {
+const read = (bytes) => ({ text: "", numbers: [], pins: [], ...(bytes && JSON.parse(new TextDecoder().decode(bytes))) });
+const serve = (composer, { answer, state, newer, rest }) => {
+  if (newer || rest !== undefined) {
+    const { text, numbers } = read(newer ?? rest);
+    if (newer) return [{ absent: composer.hear(text, new Uint32Array(numbers)) }];
+    const hasChanged = composer.follow(text, new Uint32Array(numbers));
+    isPatched ||= hasChanged;
+    return [{ hasChanged }];
+  }
+  if (!state && isPatched) {
+    const [text, numbers] = composer.repack();
+    [held, isPatched] = [new TextEncoder().encode(JSON.stringify({ ...read(held), text, numbers: [...numbers] })).buffer, false];
+  }
   if (!state) return [{ answer: held, standings: composer.standings() }];
   const started = performance.now();
   if (answer) {
-    const { text = "", numbers = [], pins = [] } = JSON.parse(new TextDecoder().decode(answer));
+    const { text, numbers, pins } = read(answer);
     composer.setAnswer(text, new Uint32Array(numbers), new Uint8Array(pins), state);
-    held = answer;
+    [held, isPatched] = [answer, false];
   }
-  const read = performance.now();
+  const readMs = performance.now();
   composer.arrange(state);
-  const layoutMs = performance.now() - read;
+  const layoutMs = performance.now() - readMs;
   const scene = composer.scene();
   clearTimeout(pause);
   if (rehearsals) pause = setTimeout(idle, ${LULL_MS});

@@ -22,7 +22,8 @@ mod bundle {
     const TARGET: &str = "wasm32-unknown-unknown";
     const PAGE: [&str; 6] = ["index.html", "embed.html", "page.js", "page.css", "watershed.d.ts", "icon.svg"];
     /// The modules of `watershed.js`, each after those that it imports.
-    const ELEMENT: [&str; 8] = ["loader", "workers", "link", "source", "exports", "host", "events", "watershed"];
+    const ELEMENT: [&str; 9] =
+        ["loader", "workers", "link", "live", "source", "exports", "host", "events", "watershed"];
     const SOURCES: [&str; 11] =
         ["model", "graph", "formats", "layout", "scene", "export", "render", "worker", "local", "viewer", "panels"];
 

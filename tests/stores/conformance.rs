@@ -8,7 +8,7 @@ use model::{
     Answer, Attributes, Basis, Caps, Claim, Clearance, Direction, EdgeKind, Expansion, Filter, Flow, Gap, Kind, Name,
     Query, Scope, Stage, Time,
 };
-use store::{Missing, Neo4j, Settings, Store};
+use store::{Missing, Neo4j, Origin, Settings, Store};
 use xtask::neo4j::PASSWORD;
 
 use crate::server::{SHARED, cypher, runtime};
@@ -150,7 +150,7 @@ fn neo4j(label: &str) -> Neo4j {
 }
 
 fn add(stores: &[&Store], claim: &Claim) {
-    stores.iter().for_each(|store| _ = store.add(vec![claim.clone()], &mut |_, _| ()).unwrap());
+    stores.iter().for_each(|store| _ = store.add(vec![claim.clone()], Origin::Stream, &mut |_, _| ()).unwrap());
 }
 
 /// Each graph is declared three times over, so that there are retired edges and past moments.

@@ -1,7 +1,11 @@
-//! Outgoing HTTP. Knows no lineage rules. Promise: nothing goes unencrypted past this machine, and nothing waits long.
+//! Outgoing HTTP. Knows no lineage rules. Promise: nothing goes unencrypted past this machine unless that is asked
+//! for, and nothing waits for ever.
+
+mod companion;
 
 use std::{sync::Arc, time::Duration};
 
+pub use companion::{Companion, RemoteError};
 use serde::de::DeserializeOwned;
 use ureq::{
     Agent,
@@ -50,15 +54,9 @@ async fn exchange<T: DeserializeOwned + Send + 'static>(
 ) -> Result<T, Failure> {
     let failed = |cause: String| Failure { url: url.to_owned(), cause };
     let target = Url::parse(url).ok().filter(is_safe).ok_or_else(|| failed("it is not an https URL".into()))?;
-    #[expect(deprecated, reason = "the Neo4j driver brings ring, and the other provider is a long C build")]
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config =
-        Agent::config_builder().timeout_global(Some(TIMEOUT)).http_status_as_error(false).tls_config(tls.build());
-    let config = if target.scheme() == "https" { config.https_only(true) } else { config.proxy(None).max_redirects(0) };
+    let agent = agent(&target, TIMEOUT);
     let read = move || {
-        let mut response = send(config.build().into(), target.as_str()).map_err(|error| error.to_string())?;
+        let mut response = send(agent, target.as_str()).map_err(|error| error.to_string())?;
         if !response.status().is_success() {
             let reply = response.body_mut().read_to_string().unwrap_or_default();
             return Err(format!("status {}: {reply:.200}", response.status().as_u16()));
@@ -66,4 +64,15 @@ async fn exchange<T: DeserializeOwned + Send + 'static>(
         response.body_mut().read_json().map_err(|error| error.to_string())
     };
     tokio::task::spawn_blocking(read).await.expect("a request does not panic").map_err(failed)
+}
+
+fn agent(target: &Url, patience: Duration) -> Agent {
+    #[expect(deprecated, reason = "the Neo4j driver brings ring, and the other provider is a long C build")]
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let config =
+        Agent::config_builder().timeout_global(Some(patience)).http_status_as_error(false).tls_config(tls.build());
+    let config = if target.scheme() == "https" { config.https_only(true) } else { config.proxy(None).max_redirects(0) };
+    config.build().into()
 }

@@ -16,6 +16,7 @@ impl Caption {
     pub fn new(answer: &Answer, state: &ViewState, now: Time) -> Self {
         let focus = answer.focus.as_ref().and_then(|id| answer.position(id.as_str()));
         let title = match (focus, state.select.as_deref().map(str::trim)) {
+            (Some(at), _) if state.is_incident => format!("Incident at {}", answer.assets[at].asset.name),
             (Some(at), _) => format!("Lineage of {}", answer.assets[at].asset.name),
             (_, None | Some("" | "*")) => "Lineage of the whole estate".to_owned(),
             (_, Some(selector)) => match scene::paths::ends(selector) {
@@ -23,13 +24,23 @@ impl Caption {
                 None => format!("Lineage of {selector}"),
             },
         };
-        let read_at = Time::from_seconds(answer.frozen_at.unwrap_or(now).micros() / 1_000_000);
+        let read_at = answer.frozen_at.unwrap_or(now).whole_seconds();
         let context = state.context.as_ref().map(|context| format!(", in {context}")).unwrap_or_default();
         let moment = format!("As of {}{context}", state.at.clone().unwrap_or_else(|| read_at.to_string()));
         let is_partial = answer.check_exportable().is_err();
         let filtered = (answer.filtered > 0).then(|| format!("Filters hide {}", counted(answer.filtered, "asset")));
         let partial = is_partial.then(|| "PARTIAL EXPORT".to_owned());
-        let lacks = partial.into_iter().chain(answer.gaps.iter().map(ToString::to_string)).chain(filtered).collect();
+        let latest = state
+            .hide
+            .iter()
+            .any(|term| term == model::EARLIER_RUNS)
+            .then(|| "Only each job's latest run is shown".to_owned());
+        let lacks = partial
+            .into_iter()
+            .chain(answer.gaps.iter().map(ToString::to_string))
+            .chain(filtered)
+            .chain(latest)
+            .collect();
         Self { title, moment, is_partial, lacks }
     }
 

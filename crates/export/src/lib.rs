@@ -14,6 +14,7 @@ pub use html::{Bundle, Kept};
 use model::{Answer, Refusal, Table, Time};
 use scene::{Composer, Standing};
 pub use scene::{Pins, Saved};
+pub use sheet::causes;
 
 #[derive(Clone, Copy)]
 pub enum Format<'a> {

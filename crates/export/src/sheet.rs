@@ -1,11 +1,10 @@
-//! CSV: one row for each asset, with the ids of its parents in the answer.
+//! CSV: one row for each asset, with the ids of its parents in the answer, or one for each likely cause.
 
-use model::{Answer, Direction, Sides};
+use model::{Answer, AssetId, Diagnosis, Direction, Refusal, Sides};
 
 use crate::Caption;
 
-const HEADER: &str =
-    "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps side";
+const HEADER: &str = "id name kind role platform parent status owners tags hops upstream hidden_upstream hidden_downstream gaps side possible";
 
 pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
     let mut parents = vec![Vec::new(); answer.assets.len()];
@@ -13,11 +12,7 @@ pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
     let sides = Sides::around(focus, answer.assets.len(), &ends);
     answer.edges.iter().zip(ends).for_each(|(edge, ends)| parents[ends.downstream].push(edge.from.as_str()));
     let (mut rows, gaps) = (csv::Writer::from_writer(Vec::new()), caption.lacks.join("; "));
-    let mut write = |cells: &[&str]| {
-        // A spreadsheet would run a cell that starts with one of these as a formula.
-        let guard = |cell: &str| if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-        rows.write_record(cells.iter().map(|cell| [guard(cell), cell].concat())).expect("the rows are of one length");
-    };
+    let mut write = |cells: &[&str]| write_row(&mut rows, cells);
     let header: Vec<&str> = HEADER.split(' ').collect();
     write(&header);
     for ((node, parents), side) in answer.assets.iter().zip(parents).zip(sides) {
@@ -41,10 +36,40 @@ pub fn write(answer: &Answer, caption: &Caption) -> Vec<u8> {
             &number(absent[1]),
             &gaps,
             side.as_str(),
+            if node.possible { "possible" } else { "" },
         ]);
     }
     if answer.assets.is_empty() && caption.is_partial {
         write(&header.iter().map(|&name| if name == "gaps" { &gaps } else { "" }).collect::<Vec<_>>());
     }
     rows.into_inner().expect("memory does not fail")
+}
+
+pub fn causes(Diagnosis { answer, causes, .. }: &Diagnosis) -> Result<Vec<u8>, Refusal> {
+    answer.check_exportable()?;
+    let (mut rows, gaps) = (
+        csv::Writer::from_writer(Vec::new()),
+        answer.gaps.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+    );
+    write_row(&mut rows, &["id", "name", "reason", "since", "detail", "follows", "path", "link", "gaps"]);
+    for cause in causes {
+        let (since, path) = (
+            cause.since.map(|at| at.to_string()),
+            cause.path.iter().map(AssetId::as_str).collect::<Vec<_>>().join("; "),
+        );
+        let [since, follows, link] =
+            [since.as_deref(), cause.follows.as_ref().map(AssetId::as_str), cause.link.as_deref()]
+                .map(Option::unwrap_or_default);
+        write_row(
+            &mut rows,
+            &[cause.id.as_str(), &cause.name, cause.reason.as_str(), since, &cause.detail, follows, &path, link, &gaps],
+        );
+    }
+    Ok(rows.into_inner().expect("memory does not fail"))
+}
+
+fn write_row(rows: &mut csv::Writer<Vec<u8>>, cells: &[&str]) {
+    // A spreadsheet would run a cell that starts with one of these as a formula.
+    let guard = |cell: &str| if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    rows.write_record(cells.iter().map(|cell| [guard(cell), cell].concat())).expect("the rows are of one length");
 }

@@ -61,13 +61,56 @@ impl Source<'_> {
         }
     }
 
+    /// A text that must be one value.
+    pub fn whole(&self) -> Result<&RawValue, Diagnostic> {
+        serde_json::from_str(self.text()).map_err(|error| self.locate(self.text(), &error, "it cannot be read"))
+    }
+
+    /// The records of a text that must be one value: an array's items, or else that value.
+    pub fn whole_records(&self, limit: usize) -> Result<Vec<&RawValue>, Diagnostic> {
+        struct Items(usize);
+        impl<'de> de::Visitor<'de> for Items {
+            type Value = Vec<&'de RawValue>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("an array")
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+                let all: Vec<_> = std::iter::from_fn(|| items.next_element().transpose())
+                    .take(self.0 + 1)
+                    .collect::<Result<_, _>>()?;
+                if all.len() > self.0 {
+                    Err(de::Error::custom(format!("there are over {} items", self.0)))
+                } else {
+                    Ok(all)
+                }
+            }
+        }
+        let (text, mut input) = (self.text(), serde_json::Deserializer::from_str(self.text()));
+        let records = if text.trim_start().starts_with('[') {
+            input.deserialize_seq(Items(limit))
+        } else {
+            Deserialize::deserialize(&mut input).map(|one| vec![one])
+        };
+        records
+            .and_then(|records| input.end().map(|()| records))
+            .map_err(|error| self.locate(text, &error, "it cannot be read"))
+    }
+
     /// Moves an error's place from a part of the text to the whole.
     fn locate(&self, part: &str, error: &serde_json::Error, what: &str) -> Diagnostic {
         let line_start: usize = part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let offset = part.floor_char_boundary(line_start + error.column().saturating_sub(1));
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        self.at(&part[offset..], format!("{what}: {cause}"))
+        // A string in the wrong place may be a secret, and messages go to logs and replies.
+        match cause.strip_prefix("invalid type: string \"").and_then(|rest| rest.rsplit_once("\", expected ")) {
+            Some((_, expected)) => {
+                self.at(&part[offset..], format!("{what}: invalid type: string, expected {expected}"))
+            }
+            None => self.at(&part[offset..], format!("{what}: {cause}")),
+        }
     }
 }
 

@@ -3,29 +3,41 @@
 //! Promise: a file's kind comes from its content. A bad record is a [`Diagnostic`] and the rest loads; a file with no
 //! lineage in it is an error and adds nothing.
 
+pub mod claims;
+mod databricks;
+mod datahub;
 mod dbt;
 pub mod demo;
 mod json;
 mod openlineage;
 mod plain;
+mod sheet;
+mod snowflake;
 mod source;
+mod text;
 
 use std::{borrow::Cow, path::Path};
 
 use model::{Claim, Context, Name, Time};
+pub use openlineage::{Events, events};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use sheet::Sheet;
 use source::Source;
 pub use source::{Diagnostic, MAX_FILE_BYTES};
+use text::{said, web_link};
 
+#[derive(Clone)]
 pub struct Options {
-    /// The OpenLineage namespace of a dbt project's warehouse, which a manifest does not hold.
+    /// The OpenLineage namespace of the warehouse, for the files that do not say which server they mean.
     pub namespace: Option<String>,
     pub context: Context,
     /// Database or `database.schema` names in this context, each with its counterpart in production.
     pub relocations: Vec<(String, String)>,
     /// Dates what carries no date.
     pub now: Time,
+    /// Of one file, after unpacking.
+    pub max_bytes: u64,
 }
 
 pub struct File<'a> {
@@ -66,6 +78,7 @@ struct Top<'a> {
     functions: Option<&'a RawValue>,
     groups: Option<&'a RawValue>,
     args: Option<&'a RawValue>,
+    watershed: Option<&'a RawValue>,
 }
 
 impl Reader {
@@ -74,13 +87,13 @@ impl Reader {
     }
 
     pub fn read(&mut self, file: &File) -> Result<(), Diagnostic> {
-        let bytes = source::unpack(file)?;
+        let bytes = source::unpack(file, self.options.max_bytes)?;
         let source = Source::new(file, &bytes)?;
         let mut opening = source.text().chars().filter(|character| !character.is_whitespace());
         let claims = match (opening.next(), opening.next()) {
             (None, _) => return Err(source.about_file("the file is empty")),
             (Some('{'), _) | (Some('['), Some('{' | '[' | ']')) => self.read_json(&source),
-            _ => plain::read_csv(&source, &self.options).map(|claim| vec![claim]),
+            _ => self.read_csv(&source),
         }?;
         self.loaded.claims.extend(claims);
         self.loaded.diagnostics.extend(source.into_diagnostics());
@@ -95,6 +108,9 @@ impl Reader {
     fn read_json(&mut self, source: &Source) -> Result<Vec<Claim>, Diagnostic> {
         let is_object = source.text().trim_start().starts_with('{');
         if let Some(Ok(top)) = is_object.then(|| serde_json::from_str::<Top>(source.text())) {
+            if let Some(version) = top.watershed {
+                return claims::read(version, source, &self.options);
+            }
             if let Some(claims) = self.dbt.read(&top, source, &self.options) {
                 return claims;
             }
@@ -102,13 +118,52 @@ impl Reader {
                 return plain::read_json(&top, source, &self.options).map(|claim| vec![claim]);
             }
         }
-        openlineage::read(source, &self.options)
+        let records = source.records();
+        if records.first().is_some_and(|first| datahub::is_record(first)) {
+            return datahub::read(&records, source, &self.options);
+        }
+        openlineage::read(&records, source, &self.options)
     }
+
+    fn read_csv(&self, source: &Source) -> Result<Vec<Claim>, Diagnostic> {
+        let (text, options) = (source.text(), &self.options);
+        if let Some(sheet) = Sheet::find(text, plain::COLUMNS) {
+            return Ok(vec![plain::read_csv(&sheet, source, options)?]);
+        }
+        if let Some(sheet) = Sheet::find(text, snowflake::COLUMNS) {
+            return Ok(vec![snowflake::read(&sheet, source, options)?]);
+        }
+        if let Some(sheet) = Sheet::find(text, databricks::COLUMNS) {
+            return databricks::read(&sheet, source, options);
+        }
+        Err(match text.lines().take(sheet::HEADER_LINES).find(|line| line.starts_with(['{', '['])) {
+            Some(json) => source.at(json, "JSON starts here, after text that is not JSON; remove that"),
+            None => source.about_file(
+                "this is not JSON, or a CSV whose header has `source` and `target`, or the columns of Snowflake's \
+                 OBJECT_DEPENDENCIES or of a Databricks lineage table",
+            ),
+        })
+    }
+}
+
+/// One of [`Options::relocations`], as people write it.
+pub fn relocation(text: &str) -> Result<(String, String), &'static str> {
+    let names = text.split_once('=').filter(|(from, to)| !from.is_empty() && !to.is_empty());
+    names.map(|(from, to)| (from.to_owned(), to.to_owned())).ok_or("write it like dev.dbt_ann=analytics.marts")
 }
 
 impl Options {
     pub fn new(now: Time) -> Self {
-        Self { namespace: None, context: Context::default(), relocations: Vec::new(), now }
+        Self { namespace: None, context: Context::default(), relocations: Vec::new(), now, max_bytes: MAX_FILE_BYTES }
+    }
+
+    /// The namespace that was given, if it is one of this platform. Otherwise the platform alone, so that each name
+    /// joins its only namesake there.
+    fn namespace_on<'a>(&'a self, platform: &'a str) -> &'a str {
+        self.namespace
+            .as_deref()
+            .filter(|it| Name::dataset(it, "_").id.platform() == Some(platform))
+            .unwrap_or(platform)
     }
 
     /// Names a dataset as production knows it. The longest relocation that fits applies.
@@ -121,15 +176,4 @@ impl Options {
         let name: Cow<str> = relocation.map_or(name.into(), |(from, to)| [to, &name[from.len()..]].concat().into());
         Name::dataset(namespace, &name)
     }
-}
-
-/// Producers write an empty string where they have nothing to say.
-fn said(text: Option<impl AsRef<str>>) -> Option<String> {
-    text.map(|text| text.as_ref().trim().to_owned()).filter(|text| !text.is_empty())
-}
-
-/// A link fit to keep and to put in a page: to the web, and without credentials.
-fn web_link(url: Option<impl AsRef<str>>) -> Option<String> {
-    let url = said(url).filter(|url| url.starts_with("https://") || url.starts_with("http://"))?;
-    Some(model::without_credentials(&url).into_owned())
 }

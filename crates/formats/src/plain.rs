@@ -9,11 +9,18 @@ use serde_json::value::RawValue;
 
 use crate::{
     Options, Top, said,
+    sheet::Sheet,
     source::{Diagnostic, Source},
 };
 
-/// How far down a header may stand, under titles and notes.
-const HEADER_LINES: usize = 50;
+pub const COLUMNS: &[&str] = &["source", "target"];
+
+/// An empty claim that replaces the last one read from the same path.
+pub fn declaration(source: &Source, options: &Options) -> Claim {
+    let scope = Scope::new("file", &[options.context.as_str(), &source.location.to_string_lossy()]);
+    let producer = source.location.file_name().unwrap_or_default().to_string_lossy();
+    Claim::new(scope, &producer, options.now, Basis::Declared)
+}
 
 struct Graph {
     claim: Claim,
@@ -22,9 +29,7 @@ struct Graph {
 
 impl Graph {
     fn new(source: &Source, options: &Options) -> Self {
-        let scope = Scope::new("file", &[options.context.as_str(), &source.location.to_string_lossy()]);
-        let producer = source.location.file_name().unwrap_or_default().to_string_lossy();
-        Self { claim: Claim::new(scope, &producer, options.now, Basis::Declared), mentions: HashMap::default() }
+        Self { claim: declaration(source, options), mentions: HashMap::default() }
     }
 
     fn node(&mut self, id: &str, attributes: impl FnOnce() -> Arc<Attributes>) -> u32 {
@@ -44,84 +49,21 @@ impl Graph {
     }
 }
 
-pub fn read_csv(source: &Source, options: &Options) -> Result<Claim, Diagnostic> {
-    let not_lineage = "this is not a dbt artifact, OpenLineage, or a CSV whose header has `source` and `target`";
-    let header = Header::find(source.text()).ok_or_else(|| {
-        match source.text().lines().take(HEADER_LINES).find(|line| line.starts_with(['{', '['])) {
-            Some(json) => source.at(json, "JSON starts here, after text that is not JSON; remove that"),
-            None => source.about_file(not_lineage),
-        }
-    })?;
+pub fn read_csv(sheet: &Sheet, source: &Source, options: &Options) -> Result<Claim, Diagnostic> {
     let (mut graph, blank) = (Graph::new(source, options), Arc::new(Attributes::default()));
-    let (mut rows, mut row) = (reader(header.table, header.separator), csv::StringRecord::new());
-    while rows.read_record(&mut row).map_err(|error| source.about_file(error))? {
-        let line = header.table[row.position().map_or(0, |it| it.byte() as usize)..].trim_start_matches(['\r', '\n']);
-        reopen_quotes(&mut row, header.separator);
-        let [from, to] = header.columns.map(|column| cell(row.get(column).unwrap_or_default()));
-        if row.iter().all(|field| cell(field).is_empty()) || Header::columns(&row).is_some() {
-            continue;
+    let columns = ["source", "target"].map(|name| sheet.column(name));
+    sheet.for_each(source, |row| {
+        match columns.map(|column| row.get(column)) {
+            ["", _] => source.warn(source.at(row.line, "the row has no source")),
+            [_, ""] => source.warn(source.at(row.line, "the row has no target")),
+            ends => {
+                let [from, to] = ends.map(|id| graph.node(id, || blank.clone()));
+                graph.claim.flow(from, to);
+            }
         }
-        if row.iter().skip(header.width).any(|field| !cell(field).is_empty()) {
-            source
-                .warn(source.at(line, "the row has more cells than the header; quote a name that holds the separator"));
-        } else if from.contains(['\n', '\r']) || to.contains(['\n', '\r']) {
-            return Err(source.at(line, "a name runs on past the end of the line; is a closing quote missing?"));
-        } else if from.is_empty() || to.is_empty() {
-            source
-                .warn(source.at(line, format!("the row has no {}", if from.is_empty() { "source" } else { "target" })));
-        } else {
-            let [from, to] = [from, to].map(|id| graph.node(id, || blank.clone()));
-            graph.claim.flow(from, to);
-        }
-    }
+        Ok(())
+    })?;
     graph.finish(source)
-}
-
-struct Header<'a> {
-    /// From the header on.
-    table: &'a str,
-    separator: u8,
-    columns: [usize; 2],
-    width: usize,
-}
-
-impl<'a> Header<'a> {
-    /// The header shows the separator: it is the one that yields both columns.
-    fn find(text: &'a str) -> Option<Self> {
-        let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(HEADER_LINES);
-        lines.find_map(|line| {
-            b",;\t|".iter().find_map(|&separator| {
-                let mut row = reader(line, separator).into_records().next()?.ok()?;
-                reopen_quotes(&mut row, separator);
-                let table = &text[line.as_ptr() as usize - text.as_ptr() as usize..];
-                Some(Self { table, separator, columns: Self::columns(&row)?, width: row.len() })
-            })
-        })
-    }
-
-    fn columns(row: &csv::StringRecord) -> Option<[usize; 2]> {
-        let column = |name: &str| row.iter().position(|field| cell(field).eq_ignore_ascii_case(name));
-        Some([column("source")?, column("target")?])
-    }
-}
-
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
-}
-
-/// People type `a, "b, c"`, but a quote after a space does not open a field for the CSV reader.
-fn reopen_quotes(row: &mut csv::StringRecord, separator: u8) {
-    let opens_late = |field: &str| field.starts_with(' ') && cell(field).starts_with('"');
-    if let Some(first) = row.iter().position(opens_late) {
-        let fields = row.iter().skip(first).map(|field| if opens_late(field) { field.trim_start() } else { field });
-        let rest = fields.collect::<Vec<_>>().join(&char::from(separator).to_string());
-        row.truncate(first);
-        reader(&rest, separator).into_records().flatten().for_each(|fields| row.extend(&fields));
-    }
-}
-
-fn cell(field: &str) -> &str {
-    field.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}')
 }
 
 #[derive(Deserialize)]

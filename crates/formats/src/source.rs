@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     cell::{OnceCell, RefCell},
+    cmp::Ordering,
     fmt,
     io::Read,
     path::Path,
@@ -12,6 +13,9 @@ use crate::File;
 
 /// After unpacking. The largest manifests are a tenth of this.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
+
+/// For one file. Each takes far more memory than the record that it is about.
+const MAX_WARNINGS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Diagnostic {
@@ -36,15 +40,17 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-pub fn unpack<'a>(file: &File<'a>) -> Result<Cow<'a, [u8]>, Diagnostic> {
+pub fn unpack<'a>(file: &File<'a>, limit: u64) -> Result<Cow<'a, [u8]>, Diagnostic> {
     const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
     if !file.bytes.starts_with(&GZIP_MAGIC) {
         return Ok(file.bytes.into());
     }
     let mut bytes = Vec::new();
-    match flate2::read::MultiGzDecoder::new(file.bytes).take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes) {
-        Ok(size) if size as u64 <= MAX_FILE_BYTES => Ok(bytes.into()),
-        Ok(_) => Err(Diagnostic::about_file(file.shown, "it unpacks to more than the limit of 2 GiB")),
+    match flate2::read::MultiGzDecoder::new(file.bytes).take(limit + 1).read_to_end(&mut bytes) {
+        Ok(size) if size as u64 <= limit => Ok(bytes.into()),
+        Ok(_) => {
+            Err(Diagnostic::about_file(file.shown, format!("it unpacks to more than the limit of {} MiB", limit >> 20)))
+        }
         Err(error) => Err(Diagnostic::about_file(file.shown, format!("the gzip data is damaged: {error}"))),
     }
 }
@@ -68,6 +74,10 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub fn of_body(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
+        Self::new(&File { shown: "body", location: Path::new(""), bytes }, bytes)
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -88,7 +98,13 @@ impl<'a> Source<'a> {
     }
 
     pub fn warn(&self, diagnostic: Diagnostic) {
-        self.diagnostics.borrow_mut().push(diagnostic);
+        let mut all = self.diagnostics.borrow_mut();
+        match all.len().cmp(&MAX_WARNINGS) {
+            Ordering::Less => all.push(diagnostic),
+            Ordering::Equal => all
+                .push(self.about_file(format!("there are over {MAX_WARNINGS} warnings, and the rest are not listed"))),
+            Ordering::Greater => {}
+        }
     }
 
     /// The error for a file of which no record could be read: why the first could not, or else `cause`.

@@ -57,6 +57,9 @@ pub(crate) const METHODS: &[(&str, Field)] = &[
     ("config.materialized", Field::Property("materialized")),
     ("connection", Field::Property("connection")),
     ("compute", Field::Property("compute")),
+    ("pipeline", Field::Property("pipeline")),
+    ("version", Field::Property("version")),
+    ("policy", Field::Property("policy")),
     ("fqn", Field::Prefix("fqn", '.')),
     ("path", Field::Prefix("path", '/')),
     ("file", Field::File),
@@ -167,7 +170,7 @@ impl Field {
                 let names_source = resource == "source" && !pattern.as_str().contains('.');
                 ids.any(|id| if names_source { id.rsplit('.').nth(1).is_some_and(is) } else { tails(id).any(is) })
             }
-            Self::Property(key) => property(key).is_some_and(is),
+            Self::Property(key) => property(key).is_some_and(|values| values.lines().any(is)),
             Self::Prefix(key, separator) => property(key).is_some_and(|value| {
                 // An fqn may be given without its package.
                 let unpackaged = value.split_once('.').filter(|_| key == "fqn").map(|(_, rest)| rest);

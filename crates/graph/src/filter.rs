@@ -1,7 +1,7 @@
 //! Which of an answer's assets its query's filters hide. The focus is never one of them.
 
 use foldhash::HashSet;
-use model::{Answer, Asset, AssetId, Filter, Moment, Query};
+use model::{Answer, Asset, AssetId, EARLIER_RUNS, Filter, Moment, Query};
 
 use crate::{Catalog, Criterion, ReadError, criterion::ANY_CASE};
 
@@ -13,6 +13,15 @@ pub struct Filters(Vec<(bool, Criterion)>);
 
 /// Filters, with the assets found for those that an [`Asset`] alone cannot be judged by.
 pub struct Sieve(Vec<(bool, Criterion, HashSet<AssetId>)>);
+
+/// That filter hides edges, so it applies to the walks.
+pub fn hides_earlier_runs(query: &Query) -> bool {
+    query.filters.iter().any(is_of_runs)
+}
+
+fn is_of_runs(filter: &Filter) -> bool {
+    matches!(filter, Filter::Hide(term) if term == EARLIER_RUNS)
+}
 
 impl Filters {
     pub fn new(query: &Query) -> Result<Self, ReadError> {
@@ -29,7 +38,15 @@ impl Filters {
             let criterion = criterion.map_err(|cause| ReadError::Filter { term: term.clone(), cause })?;
             Ok((matches!(filter, Filter::Hide(_)), criterion))
         };
-        query.filters.iter().enumerate().map(read).collect::<Result<_, _>>().map(Self)
+        let refusal = match (query.filters.contains(&Filter::Only(EARLIER_RUNS.into())), hides_earlier_runs(query)) {
+            (true, _) => Some("it can only be hidden"),
+            (_, true) => query.moment.at.map(|_| "a job's latest run is known only for the present"),
+            _ => None,
+        };
+        if let Some(cause) = refusal {
+            return Err(ReadError::Filter { term: EARLIER_RUNS.into(), cause: cause.into() });
+        }
+        query.filters.iter().filter(|it| !is_of_runs(it)).enumerate().map(read).collect::<Result<_, _>>().map(Self)
     }
 
     pub fn criteria(&self) -> impl Iterator<Item = &Criterion> {

@@ -181,6 +181,14 @@ impl Links {
         parents.map(|parent| parent.slot).chain(children.map(|child| child.0))
     }
 
+    /// Each asset that ever fed this one, and when.
+    pub(crate) fn all_parents(&self, slot: Slot) -> impl Iterator<Item = (&AssetId, &Validity)> {
+        let mut parents: Vec<_> =
+            self.assets[slot as usize].parents.iter().map(|it| (self.id(it.slot), &it.valid)).collect();
+        parents.sort_unstable_by_key(|parent| parent.0);
+        parents.into_iter()
+    }
+
     /// The edges into an asset from those that `keep` picks, each with what `keep` gave.
     pub(crate) fn edges_into<T>(
         &self,

@@ -3,7 +3,7 @@
 use model::{AssetId, Direction, Gap, Query, Selection, Sides, Stage};
 
 use crate::{
-    Catalog, Criterion, Field, Reach, ReadError, Topology,
+    Catalog, Criterion, Field, Reach, ReadError, Topology, causes,
     filter::Filters,
     read::{note, note_cut, unknown},
     resolve, selector,
@@ -25,7 +25,7 @@ pub struct Plan {
 /// The assets whose names or places a query spells out, in its focus, its selector or its filters.
 pub async fn named_in(query: &Query, catalog: &impl Catalog) -> Result<Vec<AssetId>, ReadError> {
     let mut criteria = match &query.selection {
-        Selection::Focus { asset, .. } => vec![Criterion::Name(asset.clone())],
+        Selection::Focus { asset, .. } | Selection::Incident(asset) => vec![Criterion::Name(asset.clone())],
         Selection::Selector(text) => selector::parse(text)?.into_iter().flatten().map(|term| term.criterion).collect(),
     };
     criteria.extend(Filters::new(query)?.criteria().cloned());
@@ -40,6 +40,13 @@ pub async fn named_in(query: &Query, catalog: &impl Catalog) -> Result<Vec<Asset
 }
 
 impl Plan {
+    /// Just these assets.
+    pub fn of(focus: AssetId, ids: Vec<AssetId>) -> Self {
+        let mut plan = Self { focus: Some(focus), intersections: vec![1], first_expansion: 2, ..Self::default() };
+        plan.add_term(ids, Sides::default(), 0);
+        plan
+    }
+
     pub async fn new(query: &Query, topology: &impl Topology, catalog: &impl Catalog) -> Result<Self, ReadError> {
         let (mut plan, moment, cap) = (Self::default(), &query.moment, query.caps.side);
         match &query.selection {
@@ -48,6 +55,15 @@ impl Plan {
                 plan.add_term(vec![focus.clone()], Sides { upstream: *up, downstream: *down }, cap);
                 plan.intersections.push(1);
                 plan.focus = Some(focus);
+            }
+            Selection::Incident(asset) => {
+                let focus = resolve(asset, moment, catalog).await?;
+                let (ids, gaps) = causes::incident(&focus, query, topology, catalog).await?;
+                // The read counts what is restricted for itself.
+                plan.gaps.extend(gaps.into_iter().filter(|gap| !matches!(gap, Gap::Restricted { .. })));
+                plan.add_term(ids, Sides::default(), cap);
+                plan.add_term(vec![focus.clone()], Sides { upstream: 0, downstream: u32::MAX }, cap);
+                (plan.intersections, plan.focus) = (vec![1, 1], Some(focus));
             }
             Selection::Selector(selector) => {
                 for intersection in selector::parse(selector)? {

@@ -5,10 +5,11 @@ use model::{Answer, Asset, AssetId, Direction, Gap, Lack, Moment, Node, Problem,
 
 use crate::{
     BadSelector, Catalog, Criterion, Links, Reach, StoreError, Topology, bridges,
-    filter::Filters,
+    filter::{Filters, hides_earlier_runs},
+    latest,
     links::Slot,
     plan::Plan,
-    restriction,
+    possible, restriction,
     walk::{Reached, Walk, walk, walk_all},
 };
 
@@ -27,6 +28,8 @@ pub enum ReadError {
     Ambiguous { name: String, count: usize, candidates: Vec<Asset> },
     #[error("this graph keeps no history, so it cannot be asked about a past moment")]
     NoHistory,
+    #[error("`since` is later than the moment that it is compared with")]
+    Backwards,
     #[error("filter \"{term}\": {cause}")]
     Filter { term: String, cause: String },
     #[error("this is a snapshot, so its {0} cannot be changed")]
@@ -53,7 +56,7 @@ impl ReadError {
     /// With its HTTP status, which a page without a companion gets too.
     pub fn problem(&self) -> (u16, Problem) {
         let status = match self {
-            Self::Selector(_) | Self::NoHistory | Self::Filter { .. } | Self::Frozen(_) => 400,
+            Self::Selector(_) | Self::NoHistory | Self::Backwards | Self::Filter { .. } | Self::Frozen(_) => 400,
             Self::Unknown { .. } => 404,
             Self::Ambiguous { .. } => 409,
             Self::Store(_) => 503,
@@ -98,7 +101,9 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
         plan.reaches.extend(Direction::BOTH.map(around));
         answer = gather(&plan, query, topology, catalog).await;
     }
+    possible::mark(&mut answer, &query.moment, topology).await;
     restriction::count(&mut answer, &query.moment, topology).await;
+    answer.gaps.extend(expiry(&query.moment, catalog)?);
     if let Some(sieve) = sieve {
         let is_hidden = sieve.hidden(&answer);
         bridges::hide(&mut answer, &is_hidden);
@@ -106,10 +111,28 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
     Ok(answer)
 }
 
+pub(crate) fn expiry(moment: &Moment, catalog: &impl Catalog) -> Result<Option<Gap>, StoreError> {
+    let Some(at) = moment.at else { return Ok(None) };
+    Ok(catalog.horizon()?.filter(|&before| at < before).map(|before| Gap::Expired { before }))
+}
+
 /// The traverse and enrich steps.
-async fn gather(plan: &Plan, query: &Query, topology: &impl Topology, catalog: &impl Catalog) -> Answer {
+pub(crate) async fn gather(plan: &Plan, query: &Query, topology: &impl Topology, catalog: &impl Catalog) -> Answer {
     let mut answer = Answer { focus: plan.focus.clone(), gaps: plan.gaps.clone(), ..Answer::default() };
+    let mut lost = HashMap::default();
     let standings = match walk_all(topology, &plan.reaches, &query.moment).await {
+        Ok((links, walks)) if hides_earlier_runs(query) => {
+            match latest::narrow(&links, &walks, &plan.reaches, &query.moment, catalog).await {
+                Ok(narrowed) => {
+                    (lost, answer.filtered) = (narrowed.lost, narrowed.dropped as u32);
+                    traverse(&narrowed.links, narrowed.walks, plan, query, &mut answer)
+                }
+                Err(error) => {
+                    answer.gaps.push(error.into_gap(Lack::Attributes));
+                    traverse(&links, walks, plan, query, &mut answer)
+                }
+            }
+        }
         Ok((links, walks)) => traverse(&links, walks, plan, query, &mut answer),
         Err(error) => {
             let mut seeds = Links::default();
@@ -122,6 +145,9 @@ async fn gather(plan: &Plan, query: &Query, topology: &impl Topology, catalog: &
         }
     };
     enrich(catalog, standings, &query.moment, &mut answer).await;
+    for (id, edges) in lost {
+        answer.position(id.as_str()).into_iter().for_each(|at| answer.assets[at].filtered = edges);
+    }
     answer
 }
 
@@ -250,7 +276,7 @@ pub(crate) fn note_cut(gaps: &mut Vec<Gap>, reach: &Reach, walk: &Walk) {
 }
 
 /// Keeps them in one gap.
-fn note_pending(gaps: &mut Vec<Gap>, more: impl Iterator<Item = AssetId>) {
+pub(crate) fn note_pending(gaps: &mut Vec<Gap>, more: impl Iterator<Item = AssetId>) {
     let mut all: Vec<AssetId> = more.collect();
     gaps.retain_mut(|gap| {
         let Gap::Pending { assets } = gap else { return true };

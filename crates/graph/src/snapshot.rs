@@ -13,6 +13,7 @@ use model::{
 
 use crate::{
     Catalog, Criterion, Links, Question, Reach, ReadError, Reply, StoreError, Topology, ask,
+    filter::hides_earlier_runs,
     memory::{Estate, Memory},
     read::note,
     walk::walk,
@@ -43,9 +44,13 @@ impl Snapshot {
         let (own, is_graph) = (&self.query, matches!(question, Question::Graph));
         // One who may not see the focus must not learn its id from a refusal.
         let focus = self.answer.focus.as_ref().filter(|id| asked.moment.clearance.admits(id));
+        let is_incident = matches!(own.selection, Selection::Incident(_));
         // Bridges are shorter than the ways that they stand for, so walking a filtered answer again would overshoot.
-        let cannot_walk = self.answer.focus.is_none() || focus.is_some() && self.answer.filtered > 0;
+        let cannot_walk = self.answer.focus.is_none() || focus.is_some() && (self.answer.filtered > 0 || is_incident);
         let has_own_selection = is_graph && cannot_walk && asked.selection == own.selection;
+        if matches!(question, Question::Diff(_) | Question::Moments) {
+            return Err(ReadError::Frozen("moment"));
+        }
         let mut query = self.within(asked)?;
         match (&mut query.selection, &own.selection, focus) {
             (selection, ..) if has_own_selection => *selection = Selection::Selector("*".to_owned()),
@@ -66,6 +71,10 @@ impl Snapshot {
                     (&asked.selection, &asked.expansions, asked.margin) != (&own.selection, &own.expansions, 0);
                 answer.gaps.extend((asks_more && visit.has_met_the_edge.into_inner()).then_some(edge));
             }
+            Reply::Diagnosis(diagnosis) => {
+                self.restore(&mut diagnosis.answer, false, &query.moment);
+                diagnosis.answer.gaps.extend((visit.has_met_the_edge.into_inner() && !is_incident).then_some(edge));
+            }
             Reply::Details(details) => {
                 let kept = self.kept(&details.asset.id);
                 let has_more = kept.hidden != Some(Sides::default()) || self.answer.filtered > 0;
@@ -85,7 +94,7 @@ impl Snapshot {
         }
         // What its filters hid is gone, so they hold whether asked for or not, and cannot be added to.
         let filters = match (&own.filters[..], &asked.filters[..]) {
-            ([], filters) => filters.to_vec(),
+            ([], filters) if !hides_earlier_runs(asked) => filters.to_vec(),
             (own, filters) if own == filters || filters.is_empty() => Vec::new(),
             _ => return Err(ReadError::Frozen("filters")),
         };
@@ -106,6 +115,7 @@ impl Snapshot {
                 node.restricted[side] += kept.restricted[side];
                 node.filtered[side] += kept.filtered[side];
             }
+            node.possible = kept.possible && (has_own_selection || node.possible || answer.focus == self.answer.focus);
             node.hops = node.hops.and(if has_own_selection { kept.hops } else { node.hops });
         }
         for edge in answer.edges.iter_mut().filter(|edge| edge.through == 0) {
@@ -168,9 +178,5 @@ impl Catalog for Visit<'_> {
 
     fn gone_since(&self, _: &str, _: &Moment) -> Option<Time> {
         None
-    }
-
-    fn keeps_history(&self) -> bool {
-        true
     }
 }

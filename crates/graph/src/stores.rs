@@ -2,11 +2,14 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use model::{Asset, AssetId, Claim, Details, Gap, Lack, Matches, Moment, Overview, Scope, Sides, Time};
+use model::{
+    Asset, AssetId, Claim, Details, Evidence, Gap, Happening, Lack, Matches, Moment, NearMiss, Overview, Scope, Sides,
+    Time, Witness,
+};
 
 use crate::{
     Criterion, Links, Reach,
-    fold::{Record, Statement},
+    fold::{Description, Record, RunState, Statement},
 };
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -67,29 +70,100 @@ pub trait Catalog {
         moment: &Moment,
     ) -> Result<Details, StoreError>;
 
+    /// Who claims each of these edges, given by their ends. The defaults from here on are for a store without claims.
+    async fn witnesses(&self, edges: &[[AssetId; 2]], _: &Moment) -> Result<Vec<Vec<Witness>>, StoreError> {
+        Ok(vec![Vec::new(); edges.len()])
+    }
+
+    /// For each id, what happened to it up to the moment and in its context, the newest first.
+    async fn history(&self, ids: &[AssetId], _: Lookback, _: &Moment) -> Result<Vec<Vec<Happening>>, StoreError> {
+        Ok(vec![Vec::new(); ids.len()])
+    }
+
+    /// All in the estate.
+    async fn near_misses(&self, _: &Moment) -> Result<Vec<NearMiss>, StoreError> {
+        Ok(Vec::new())
+    }
+
     /// Whether it can be asked about a past moment.
-    fn keeps_history(&self) -> bool;
+    fn keeps_history(&self) -> bool {
+        false
+    }
+
+    /// Results from before this have been deleted.
+    fn horizon(&self) -> Result<Option<Time>, StoreError> {
+        Ok(None)
+    }
 }
 
-/// The claims, and what the fold has made of them so far.
+/// How far back a history goes.
+#[derive(Clone, Copy)]
+pub struct Lookback {
+    /// Nothing from this moment or before is given.
+    pub since: Time,
+    /// The most for each check.
+    pub results: usize,
+    /// The most that are compared, for each producer.
+    pub descriptions: usize,
+}
+
+/// Tells a claim from the others of its scope and instant.
+pub type Digest = i64;
+
+/// What the fold has made of the claims so far, and the results that they carried.
 pub trait Archive {
-    /// A scope's claims, in any order; those up to a moment, if one is given.
-    fn claims(&self, scope: &Scope, until: Option<Time>) -> Result<Vec<Arc<Claim>>, StoreError>;
-
-    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError>;
-
     fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError>;
+
+    /// Those that a statement had before its present one, from `until` back.
+    fn descriptions(&self, of: &Statement, until: Time, limit: usize) -> Result<Vec<Description>, StoreError>;
+
+    /// For each [series](Evidence::series), the first that [`results`](Self::results) would give.
+    fn latest_results(&self, name: &AssetId, until: Time) -> Result<Vec<Evidence>, StoreError>;
+
+    /// Those in the series of `like`, from `until` back. Of one instant, the gravest comes first.
+    fn results(&self, name: &AssetId, like: &Evidence, until: Time, limit: usize) -> Result<Vec<Evidence>, StoreError>;
+
+    /// Results from before this have been deleted.
+    fn horizon(&self) -> Result<Option<Time>, StoreError>;
 }
 
 /// One write transaction on an [`Archive`].
 pub trait Ledger: Archive {
-    /// False if the ledger already held it.
-    fn add_claim(&mut self, claim: &Arc<Claim>) -> Result<bool, StoreError>;
+    /// Nothing if the ledger already held it. Its evidence need not be kept with it.
+    fn add_claim(&mut self, claim: &Arc<Claim>) -> Result<Option<Digest>, StoreError>;
+
+    /// `said` is the name in the claim, of which the rules made `name`.
+    fn add_result(
+        &mut self,
+        name: &AssetId,
+        said: &AssetId,
+        claim: Digest,
+        result: &Evidence,
+    ) -> Result<(), StoreError>;
+
+    /// A scope's claims from a moment on, in any order.
+    fn claims(&self, scope: &Scope, from: Time) -> Result<Vec<Arc<Claim>>, StoreError>;
+
+    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError>;
+
+    fn run(&self, scope: &Scope, id: &str) -> Result<Option<RunState>, StoreError>;
+
+    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState) -> Result<(), StoreError>;
+
+    /// When the first run of a version began.
+    fn birth(&self, scope: &Scope, version: &str) -> Result<Option<Time>, StoreError>;
 
     fn statements_by(&self, scope: &Scope) -> Result<Vec<Arc<Statement>>, StoreError>;
 
     /// Replaces the scope's statement about that name.
     fn put_statement(&mut self, statement: Statement) -> Result<(), StoreError>;
+
+    fn add_description(&mut self, of: &Statement, description: Description) -> Result<(), StoreError>;
+
+    fn drop_descriptions(&mut self, of: &Statement, from: Time) -> Result<(), StoreError>;
+
+    /// Whether someone has said that two names are not one asset.
+    fn are_apart(&self, one: &AssetId, other: &AssetId) -> Result<bool, StoreError>;
 
     /// The names with statements whose [`AssetId::hostless`] form is this.
     fn namesakes(&self, hostless: &AssetId) -> Result<Vec<AssetId>, StoreError>;
@@ -101,6 +175,6 @@ pub trait Ledger: Archive {
 
     fn set_asset_of(&mut self, name: &AssetId, asset: &AssetId) -> Result<(), StoreError>;
 
-    /// Puts an asset's whole state in the outbox. `None` says that the id has become an alias.
+    /// Puts an asset's whole state in the outbox. `None` says that the id has become an alias, or was retracted.
     fn publish(&mut self, id: &AssetId, record: Option<Record>) -> Result<(), StoreError>;
 }

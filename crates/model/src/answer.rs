@@ -42,11 +42,14 @@ pub struct Node {
     /// Its neighbours that a filter hid, and beyond which there is nothing to show. They are not among the `hidden`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub filtered: Sides<u32>,
+    /// Each way to it passes a job with several inputs and outputs that does not say which feeds which.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub possible: bool,
 }
 
 impl Node {
     pub fn new(asset: Asset, hops: Option<u32>, hidden: Option<Sides<u32>>) -> Self {
-        Self { asset, hops, hidden, restricted: Sides::default(), filtered: Sides::default() }
+        Self { asset, hops, hidden, restricted: Sides::default(), filtered: Sides::default(), possible: false }
     }
 }
 
@@ -160,6 +163,10 @@ pub enum Gap {
     NoColumnLineage {
         assets: Vec<AssetId>,
     },
+    /// The moment asked about lies before the evidence that is kept.
+    Expired {
+        before: Time,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -212,6 +219,9 @@ impl fmt::Display for Gap {
             Self::Pending { assets } => write!(out, "Changes are still arriving for {} of the assets", assets.len()),
             Self::Restricted { count: 1 } => write!(out, "One adjoining asset is restricted"),
             Self::Restricted { count } => write!(out, "{count} adjoining assets are restricted"),
+            Self::Expired { before } => {
+                write!(out, "Results from before {before} are no longer kept, so statuses are missing")
+            }
             Self::NoColumnLineage { assets } => write!(out, "No column lineage for {} of the assets", assets.len()),
         }
     }

@@ -139,6 +139,8 @@ pub fn split_name(name: &str) -> (&str, &str) {
 pub struct Attributes {
     /// The speaker builds the asset, so its word outranks that of readers.
     pub builds: bool,
+    /// What people call it, where its name is an opaque key.
+    pub title: Option<String>,
     pub kind: Option<Kind>,
     pub role: Option<String>,
     pub platform: Option<String>,
@@ -147,11 +149,14 @@ pub struct Attributes {
     pub owners: Option<Vec<String>>,
     pub tags: Option<Vec<String>>,
     pub columns: Option<Vec<Column>>,
+    /// The columns are only those that the speaker has something to say of.
+    pub lists_some_columns: bool,
     /// Other names that find the asset without identifying it, such as a dbt `unique_id`.
     pub nicknames: Vec<String>,
     /// The checks declared on it. One that is no longer listed stops counting towards its status.
     pub checks: Vec<String>,
-    /// Relations other than flow (`connection`, `compute`) and where it is defined (`package`, `path`).
+    /// Relations other than flow (`connection`, `compute`) and where it is defined (`package`, `path`). Several values
+    /// are one a line.
     pub properties: BTreeMap<String, String>,
 }
 
@@ -165,6 +170,11 @@ pub struct Column {
 }
 
 impl Attributes {
+    /// Nothing unless it lists them all.
+    pub fn all_columns(&self) -> Option<&[Column]> {
+        self.columns.as_deref().filter(|_| !self.lists_some_columns)
+    }
+
     /// Takes whatever `newer` says, and keeps the rest.
     pub fn overlay(&mut self, newer: &Self) {
         fn take<T: Clone>(old: &mut Option<T>, new: &Option<T>) {
@@ -173,6 +183,7 @@ impl Attributes {
             }
         }
         self.builds |= newer.builds;
+        take(&mut self.title, &newer.title);
         take(&mut self.kind, &newer.kind);
         take(&mut self.role, &newer.role);
         take(&mut self.platform, &newer.platform);
@@ -181,6 +192,9 @@ impl Attributes {
         take(&mut self.owners, &newer.owners);
         take(&mut self.tags, &newer.tags);
         take(&mut self.columns, &newer.columns);
+        if newer.columns.is_some() {
+            self.lists_some_columns = newer.lists_some_columns;
+        }
         unite(&mut self.nicknames, &newer.nicknames);
         unite(&mut self.checks, &newer.checks);
         self.properties.extend(newer.properties.iter().map(|(key, value)| (key.clone(), value.clone())));
@@ -189,7 +203,9 @@ impl Attributes {
     /// Like [`overlay`](Self::overlay), for another speaker: one producer cannot erase another's owners or tags.
     pub fn combine(&mut self, other: &Self) {
         let (owners, tags, columns) = (self.owners.take(), self.tags.take(), self.columns.take());
+        let listed_some = columns.is_none() || self.lists_some_columns;
         self.overlay(other);
+        self.lists_some_columns &= listed_some;
         for (merged, earlier) in [(&mut self.owners, owners), (&mut self.tags, tags)] {
             if let Some(earlier) = earlier {
                 unite(merged.get_or_insert_default(), &earlier);

@@ -26,6 +26,8 @@ impl Scope {
 pub enum Basis {
     /// The whole of its scope: replaces the earlier declaration. Declarations of one instant add up.
     Declared,
+    /// A declaration of a version, whose content may never change.
+    Published,
     /// Replaces like a declaration, but only describes: it brings no asset into the graph and keeps none there.
     Noted,
     /// Seen in a run: adds to what other runs showed.
@@ -35,8 +37,7 @@ pub enum Basis {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     pub id: String,
-    /// The job's stated version, else its source commit.
-    pub version: Option<String>,
+
     pub completed: bool,
     /// The flows say which input feeds which output, so they override those of the run's other events.
     pub exact: bool,
@@ -49,6 +50,8 @@ pub struct Claim {
     pub producer: Arc<str>,
     pub at: Time,
     pub basis: Basis,
+    /// The job's stated version, else its source commit.
+    pub version: Option<String>,
     /// Every end of a flow is among them. One asset may be mentioned more than once.
     pub mentions: Vec<Mention>,
     pub flows: Vec<Flow>,
@@ -74,7 +77,7 @@ pub struct Flow {
 
 impl Claim {
     pub fn new(scope: Scope, producer: &str, at: Time, basis: Basis) -> Self {
-        Self { scope, producer: producer.into(), at, basis, mentions: Vec::new(), flows: Vec::new() }
+        Self { scope, producer: producer.into(), at, basis, version: None, mentions: Vec::new(), flows: Vec::new() }
     }
 
     /// Adds a mention and gives its position.
@@ -89,6 +92,10 @@ impl Claim {
 
     pub fn attest(&mut self, mention: u32, evidence: Evidence) {
         self.mentions[mention as usize].evidence.push(evidence);
+    }
+
+    pub fn run(&self) -> Option<&Run> {
+        if let Basis::Observed(run) = &self.basis { Some(run) } else { None }
     }
 
     pub fn id_of(&self, mention: u32) -> &AssetId {

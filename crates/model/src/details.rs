@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Asset, AssetId, Column, Evidence, Gap, Kind, Sides, Time};
+use crate::{Asset, AssetId, Column, Context, Evidence, Gap, Happening, Kind, Sides, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -12,11 +12,16 @@ pub struct Details {
     pub asset: Asset,
     /// The ids of its other names.
     pub aliases: Vec<AssetId>,
+    /// Its name as producers have spelled it, where that differs from the one shown.
+    pub spellings: Vec<String>,
+    pub near_misses: Vec<NearMiss>,
     pub description: Option<String>,
     pub columns: Vec<Column>,
     pub properties: BTreeMap<String, String>,
     /// The latest result of each check, gravest first.
     pub evidence: Vec<Evidence>,
+    /// Its recent results and changes, the newest first.
+    pub history: Vec<Happening>,
     /// All direct neighbours, counted by kind.
     pub counts: Sides<BTreeMap<Kind, u32>>,
     /// Those that the reader may not see, which are not among the `counts`.
@@ -32,10 +37,13 @@ impl Details {
         Self {
             asset,
             aliases: Vec::new(),
+            spellings: Vec::new(),
+            near_misses: Vec::new(),
             description: None,
             columns: Vec::new(),
             properties: BTreeMap::new(),
             evidence: Vec::new(),
+            history: Vec::new(),
             counts: Sides::default(),
             restricted: Sides::default(),
             neighbours: Sides::default(),
@@ -60,6 +68,38 @@ pub struct Witness {
     pub observed: bool,
     pub first_seen: Time,
     pub last_seen: Time,
+    /// The version of the job or pipeline that it was last seen in.
+    pub version: Option<String>,
+    /// Its job has completed a run without it since.
+    pub is_from_earlier_run: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct EdgeDetails {
+    pub from: Asset,
+    pub to: Asset,
+    pub witnesses: Vec<Witness>,
+}
+
+/// Two assets whose names suggest that they are one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct NearMiss {
+    pub one: AssetId,
+    pub other: AssetId,
+    /// How the names differ, as a clause.
+    pub difference: String,
+}
+
+/// What an open view asks for, to learn whether it is out of date.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Pulse {
+    /// It differs after each write.
+    pub revision: i64,
+    /// Those that have evidence.
+    pub contexts: Vec<Context>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -75,6 +75,8 @@ pub struct Evidence {
     pub check: String,
     pub context: Context,
     pub run: Option<String>,
+    /// Which try of one piece of work the run was.
+    pub attempt: Option<u32>,
     /// How sure the producer is, in percent.
     pub confidence: u8,
     /// Rows that a test found wrong.
@@ -85,7 +87,23 @@ pub struct Evidence {
 impl Evidence {
     pub fn new(kind: EvidenceKind, check: &str, outcome: Outcome, at: Time, context: &Context) -> Self {
         let (check, context) = (check.to_owned(), context.clone());
-        Self { at, outcome, kind, check, context, run: None, confidence: 100, failures: None, link: None }
+        Self {
+            at,
+            outcome,
+            kind,
+            check,
+            context,
+            run: None,
+            attempt: None,
+            confidence: 100,
+            failures: None,
+            link: None,
+        }
+    }
+
+    /// What the results that supersede one another have in common.
+    pub fn series(&self) -> (&Context, EvidenceKind, &str) {
+        (&self.context, self.kind, &self.check)
     }
 
     pub fn status(&self) -> Status {
@@ -116,6 +134,19 @@ pub enum Status {
 impl Status {
     pub const ALL: [Self; 6] =
         [Self::Unknown, Self::Healthy, Self::Running, Self::Skipped, Self::Warning, Self::Failing];
+
+    pub fn is_trouble(self) -> bool {
+        self >= Self::Skipped
+    }
+
+    /// Completes "It is".
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Unknown => "without results of its own",
+            Self::Warning => "in a warning state",
+            other => other.as_str(),
+        }
+    }
 
     /// What other tools call it, in lower case.
     pub fn words(self) -> &'static [&'static str] {

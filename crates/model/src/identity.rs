@@ -42,7 +42,13 @@ impl Name {
     }
 
     pub fn job(namespace: &str, name: &str) -> Self {
-        Self::new(JOB, &without_credentials(namespace.trim()), name.trim(), name.trim())
+        let name = without_credentials(name.trim());
+        Self::new(JOB, &without_credentials(namespace.trim()), &name, &name)
+    }
+
+    /// Of the same sort as `id`: a job's name, or a dataset's.
+    pub fn like(id: &AssetId, namespace: &str, name: &str) -> Self {
+        if id.is_job() { Self::job(namespace, name) } else { Self::dataset(namespace, name) }
     }
 
     fn new(prefix: &str, namespace: &str, folded: &str, spelling: &str) -> Self {
@@ -70,6 +76,13 @@ impl AssetId {
         self.parts().0
     }
 
+    /// The namespace and the name as a producer would give them.
+    pub fn unescaped(&self) -> (String, String) {
+        let unescape = |part: &str| part.replace("%2F", "/").replace("%3A", ":").replace("%25", "%");
+        let (namespace, name) = self.parts();
+        (unescape(namespace), if namespace.is_empty() { unescape(name) } else { name.to_owned() })
+    }
+
     /// The name after case folding.
     pub fn name(&self) -> &str {
         self.parts().1
@@ -90,9 +103,10 @@ impl AssetId {
         !self.is_job() && !self.namespace().is_empty() && !self.namespace().contains("://")
     }
 
-    /// Orders aliases, best first: people know a table by its name, not by the path that stores it.
+    /// Orders aliases, best first: people know a table by its name, not by the path that stores it or the
+    /// model that builds it.
     pub fn preference(&self) -> (bool, bool, &str) {
-        (self.platform().is_some_and(platform::names_paths), self.is_hostless(), &self.0)
+        (self.platform().is_some_and(platform::names_paths) || self.namespace() == "dbt", self.is_hostless(), &self.0)
     }
 
     fn parts(&self) -> (&str, &str) {
@@ -253,10 +267,7 @@ mod tests {
         #[test]
         fn ids_survive_any_character(job: bool, namespace in "(job|[:/%aé]){0,5}", name in "(job|[:/%aé]){1,5}") {
             let id = Name::new(if job { JOB } else { "" }, &namespace, &name, &name).id;
-            let unescape = |part: &str| part.replace("%2F", "/").replace("%3A", ":").replace("%25", "%");
-            prop_assert_eq!(id.is_job(), job);
-            prop_assert_eq!(unescape(id.namespace()), namespace.clone());
-            prop_assert_eq!(if namespace.is_empty() { unescape(id.name()) } else { id.name().to_owned() }, name);
+            prop_assert_eq!((id.is_job(), id.unescaped()), (job, (namespace, name)));
         }
     }
 }

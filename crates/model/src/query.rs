@@ -7,6 +7,9 @@ use crate::{Clearance, Context, Time};
 /// Hops each way that a view opens with.
 pub const DEFAULT_DEPTH: u32 = 5;
 
+/// The term that hides the edges which a job's latest completed run did not show.
+pub const EARLIER_RUNS: &str = "runs:earlier";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
@@ -48,6 +51,8 @@ pub struct Query {
 pub enum Selection {
     /// An id or an unambiguous name, with hops each way.
     Focus { asset: String, up: u32, down: u32 },
+    /// The paths from an asset's likely causes, the others that those have harmed, and all downstream of it.
+    Incident(String),
     /// In dbt's syntax. Empty is everything.
     Selector(String),
 }
@@ -119,6 +124,7 @@ impl Query {
     /// Reads a URL's query string. Parameters that are not a query's are passed over, since the page has more.
     pub fn from_parameters(parameters: &str) -> Result<Self, BadParameter> {
         let mut query = Self::select("");
+        let mut is_incident = false;
         let (mut focus, mut select, mut up, mut down) = (None, None, DEFAULT_DEPTH, DEFAULT_DEPTH);
         for (name, value) in form_urlencoded::parse(parameters.as_bytes()).filter(|(_, value)| !value.is_empty()) {
             let bad = |cause: String| BadParameter { name: name.to_string(), cause };
@@ -126,6 +132,8 @@ impl Query {
             match &*name {
                 "focus" => focus = Some(value.into_owned()),
                 "select" => select = Some(value.into_owned()),
+                "mode" if value == "incident" => is_incident = true,
+                "mode" => return Err(bad(format!("\"{value}\" is not a mode; the only one is incident"))),
                 "up" => up = hops()?,
                 "down" => down = hops()?,
                 "margin" => query.margin = hops()?,
@@ -147,6 +155,7 @@ impl Query {
             (Some(_), Some(_)) => {
                 return Err(BadParameter { name: "select".into(), cause: "give `select` or `focus`, not both".into() });
             }
+            (Some(asset), None) if is_incident => Selection::Incident(asset),
             (Some(asset), None) => Selection::Focus { asset, up, down },
             (None, selector) => Selection::Selector(selector.unwrap_or_default()),
         };

@@ -42,9 +42,11 @@ pub struct Notice {
 pub struct Packed {
     pub text: String,
     pub numbers: Vec<u32>,
-    /// What an export needs and a picture does not: the gaps as data, and the job of each edge that has one.
+    /// What an export needs and a picture does not: the gaps as data, the job of each edge that has one, and the assets
+    /// that are only possible.
     gaps: Vec<Gap>,
     vias: Vec<(u32, AssetId)>,
+    possible: Vec<u32>,
     /// Where a frozen view's cards were, in a form that only `scene` reads.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pins: Vec<u8>,
@@ -53,7 +55,8 @@ pub struct Packed {
 impl From<Answer> for Packed {
     fn from(answer: Answer) -> Self {
         let vias = (0..).zip(&answer.edges).filter_map(|(at, edge)| Some((at, edge.via.clone()?))).collect();
-        Self { gaps: answer.gaps.clone(), vias, ..Table::from(answer).pack() }
+        let possible = (0..).zip(&answer.assets).filter(|it| it.1.possible).map(|it| it.0).collect();
+        Self { gaps: answer.gaps.clone(), vias, possible, ..Table::from(answer).pack() }
     }
 }
 
@@ -64,22 +67,34 @@ impl From<Answer> for Table {
         let positions: HashMap<&str, u32> = nodes.iter().map(|node| node.asset.id.as_str()).zip(0..).collect();
         let position = |id: &AssetId| positions.get(id.as_str()).copied();
         let edges = edges.iter().filter_map(|edge| Some((position(&edge.from)?, position(&edge.to)?, edge.kind)));
-        let (edges, focus, mut seen) = (edges.collect(), focus.as_ref().and_then(position), HashMap::default());
-        let classes = nodes.iter().map(|Node { asset: it, .. }| {
-            let next = seen.len() as u32;
-            *seen.entry((it.kind, it.status, &it.role, &it.platform, &it.parent, &it.owners, &it.tags)).or_insert(next)
-        });
+        let (edges, focus) = (edges.collect(), focus.as_ref().and_then(position));
         let notice = |gap: &Gap| Notice {
             text: gap.to_string(),
             is_passing: gap.is_passing(),
             is_outage: matches!(gap, Gap::Unavailable { .. }),
         };
-        let (classes, gaps) = (classes.collect(), gaps.iter().map(notice).collect());
-        Self { focus, classes, edges, bridges, gaps, filtered, frozen_at, nodes }
+        let (classes, gaps) = (Vec::new(), gaps.iter().map(notice).collect());
+        let mut table = Self { focus, classes, edges, bridges, gaps, filtered, frozen_at, nodes };
+        table.classify();
+        table
     }
 }
 
 impl Table {
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.nodes.binary_search_by(|node| node.asset.id.as_str().cmp(id)).ok()
+    }
+
+    /// Makes `classes` from the assets.
+    pub fn classify(&mut self) {
+        let mut seen = HashMap::default();
+        let classes = self.nodes.iter().map(|Node { asset: it, .. }| {
+            let next = seen.len() as u32;
+            *seen.entry((it.kind, it.status, &it.role, &it.platform, &it.parent, &it.owners, &it.tags)).or_insert(next)
+        });
+        self.classes = classes.collect();
+    }
+
     /// Like values go together, which compresses far better than asset by asset.
     pub fn pack(&self) -> Packed {
         let (mut out, optional) = (Packed::default(), |number: Option<u32>| number.map_or(0, |it| it + 1));
@@ -213,8 +228,16 @@ impl Packed {
         Self { pins, ..self }
     }
 
+    pub fn table(&self) -> Option<Table> {
+        let mut table = Table::unpack(&self.text, &self.numbers)?;
+        for &at in &self.possible {
+            table.nodes.get_mut(at as usize)?.possible = true;
+        }
+        Some(table)
+    }
+
     pub fn into_answer(self) -> Option<Answer> {
-        let Table { focus, nodes, edges, bridges, filtered, frozen_at, .. } = Table::unpack(&self.text, &self.numbers)?;
+        let Table { focus, nodes, edges, bridges, filtered, frozen_at, .. } = self.table()?;
         let id = |at: u32| nodes[at as usize].asset.id.clone();
         let edge = |(from, to, kind)| Edge { from: id(from), to: id(to), kind, via: None, through: 0 };
         let mut edges: Vec<Edge> = edges.into_iter().map(edge).collect();
@@ -289,7 +312,7 @@ mod tests {
                 let asset = Asset { name: name.into(), kind, status, parent, tags, ..Asset::unresolved(id.into()) };
                 let hidden = hidden.map(|(upstream, downstream)| Sides { upstream, downstream });
                 let filtered = Sides { upstream: 0, downstream: hops.unwrap_or(0) };
-                Node { asset, hops, hidden, restricted: hidden.unwrap_or_default(), filtered }
+                Node { asset, hops, hidden, restricted: hidden.unwrap_or_default(), filtered, possible: false }
             });
             let assets: Vec<Node> = nodes.collect();
             let id = |at: usize| Some(assets.get(at)?.asset.id.clone());

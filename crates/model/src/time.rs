@@ -14,6 +14,10 @@ pub struct Time(i64);
 pub struct BadTime(String);
 
 impl Time {
+    /// Before and after all others. Neither can be written as text.
+    pub const MIN: Self = Self(i64::MIN);
+    pub const MAX: Self = Self(i64::MAX);
+
     pub const fn from_micros(micros: i64) -> Self {
         Self(micros)
     }
@@ -27,8 +31,13 @@ impl Time {
     }
 
     #[must_use]
+    pub const fn whole_seconds(self) -> Self {
+        Self::from_seconds(self.0 / 1_000_000)
+    }
+
+    #[must_use]
     pub const fn plus_seconds(self, seconds: i64) -> Self {
-        Self(self.0 + seconds * 1_000_000)
+        Self(self.0.saturating_add(seconds * 1_000_000))
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::Time;
 
 /// Stands for "has not ended".
-const OPEN: Time = Time::from_micros(i64::MAX);
+const OPEN: Time = Time::MAX;
 
 /// Half-open intervals, sorted, with a gap between any two.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub struct Validity(SmallVec<[(Time, Time); 1]>);
 
 impl Validity {
     pub fn always() -> Self {
-        Self(smallvec![(Time::from_micros(i64::MIN), OPEN)])
+        Self(smallvec![(Time::MIN, OPEN)])
     }
 
     /// Each start and end, in order. It holds at a moment if an odd number of them have passed.
@@ -50,6 +50,12 @@ impl Validity {
             self.0.pop();
             self.add(from, Some(at));
         }
+    }
+
+    /// Forgets each start and end from a moment on.
+    pub fn rewind(&mut self, from: Time) {
+        self.0.retain(|span| span.0 < from);
+        self.0.last_mut().into_iter().filter(|span| span.1 >= from).for_each(|span| span.1 = OPEN);
     }
 
     /// Whether it held at a past moment or, given none, has not ended.

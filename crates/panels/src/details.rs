@@ -1,12 +1,12 @@
 //! The panel of the selected asset.
 
 use leptos::prelude::*;
-use model::{Asset, Details, Direction, Evidence, EvidenceKind, Gap, Neighbour, Status};
+use model::{Asset, Details, Direction, Gap, NearMiss, Neighbour, Status};
 use scene::{Icon, controls::Command, overflow_side};
 
 use crate::{
-    Ui, glyphs,
-    parts::{asset_row, counted, glyph, icon, icon_button, local_time, sentence, status_mark},
+    Ui, edges, glyphs, history,
+    parts::{asset_row, awaited, counted, glyph, head, icon, icon_button, more, section, status_mark},
 };
 
 /// Past this the list would be slow to build, and nobody reads it.
@@ -14,15 +14,13 @@ const COLUMNS_LISTED: usize = 500;
 
 pub fn view(ui: Ui) -> AnyView {
     let selected = Memo::new(move |_| ui.selected.get().filter(|id| overflow_side(id).is_none()));
-    let details = ui.fetch::<Details>("asset", move || selected.get().map(|id| ("id", id)));
-    let body = move || match details.get() {
-        None => view! { <p class="quiet" role="status">"Loading…"</p> }.into_any(),
-        Some(Err(problem)) => view! { <p class="quiet" role="alert">{sentence(&problem.error)}</p> }.into_any(),
-        Some(Ok(details)) => contents(ui, details),
-    };
+    let details = ui.follow::<Details>("asset", move || {
+        selected.get().map(|id| ui.state.read().moment().append_pair("id", &id).finish())
+    });
+    let body = move || awaited(details.get(), |details| contents(ui, details));
     let panel = move || {
         view! {
-            <aside class="panel details" aria-label="Details">
+            <aside class="panel side details" aria-label="Details">
                 {icon_button(Icon::Close, "Close details", move || {
                     ui.send(Command::Select(None));
                     ui.focus_canvas();
@@ -65,15 +63,13 @@ fn contents(ui: Ui, details: Details) -> AnyView {
         }
     });
     view! {
-        <div class="head">
-            <span class="tile">{icon(Icon::for_asset(asset))}</span>
-            <div><small>{place.to_owned()}</small><h2>{leaf.to_owned()}</h2></div>
-        </div>
+        {head(icon(Icon::for_asset(asset)), place.to_owned(), leaf.to_owned())}
         <div class="scroll" tabindex="0" role="group" aria-label="About the asset">
             <div class="chips">
                 {chips.map(|word| view! { <span class="chip">{word}</span> }).collect_view()}
             </div>
             <div class="chips">
+                {why(ui, asset)}
                 <button class="button" hidden=is_focus on:click=move |_| {
                     ui.open(Some(id.as_str()), None);
                     ui.focus_canvas();
@@ -85,15 +81,35 @@ fn contents(ui: Ui, details: Details) -> AnyView {
             </div>
             {details.description.clone().filter(|it| !it.is_empty()).map(|text| view! { <p class="description">{text}</p> })}
             {facts(&details)}
-            {section("Status", String::new(), (no_evidence, details.evidence.iter().map(evidence).collect_view()))}
+            {section("Status", String::new(), (no_evidence, details.evidence.iter().map(history::latest).collect_view()))}
+            {near_misses(ui, &details.near_misses)}
             {Direction::BOTH.map(|side| neighbours(ui, &details, side))}
             {(!details.columns.is_empty()).then(|| {
                 let list = view! { <ul class="columns">{columns.collect_view()}</ul> };
                 section("Columns", details.columns.len().to_string(), (list, more(unlisted)))
             })}
+            {history::view(ui, &details.history)}
         </div>
     }
     .into_any()
+}
+
+fn why(ui: Ui, asset: &Asset) -> Option<AnyView> {
+    let id = asset.id.to_string();
+    let press = move |_| {
+        ui.send(Command::Incident(Some(id.clone())));
+        ui.focus_canvas();
+    };
+    let button = || view! { <button class="button urgent" title="Show the likely causes, and what this harms" on:click=press>{glyph(glyphs::BOLT)}"Why?"</button> };
+    asset.status.is_trouble().then(|| button().into_any())
+}
+
+fn near_misses(ui: Ui, misses: &[NearMiss]) -> Option<AnyView> {
+    let rows = misses.iter().map(|NearMiss { other, difference, .. }| {
+        let id = other.to_string();
+        view! { <p class="miss"><button class="link" on:click=move |_| ui.send(Command::GoTo(id.clone()))>{other.to_string()}</button><small>{format!("The names {difference}.")}</small></p> }
+    });
+    (!misses.is_empty()).then(|| section("May be the same asset", String::new(), rows.collect_view()))
 }
 
 fn host_link(ui: Ui, asset: &Asset) -> Option<AnyView> {
@@ -110,19 +126,16 @@ fn host_link(ui: Ui, asset: &Asset) -> Option<AnyView> {
     Some(view! { <a class="button" href=href on:click=follow>{glyph(glyphs::OUTWARD)}"Open page"</a> }.into_any())
 }
 
-fn section(title: &'static str, note: String, body: impl IntoView + 'static) -> AnyView {
-    view! { <section><h3>{title}<small>{note}</small></h3>{body}</section> }.into_any()
-}
-
-fn more(count: usize) -> impl IntoView {
-    (count > 0).then(|| view! { <p class="quiet">{format!("And {count} more.")}</p> })
-}
-
 fn facts(details: &Details) -> AnyView {
     let aliases: Vec<_> = details.aliases.iter().map(ToString::to_string).collect();
     let (owners, tags) = (details.asset.owners.join(", "), details.asset.tags.join(", "));
-    let fixed =
-        [("owners", owners), ("tags", tags), ("id", details.asset.id.to_string()), ("aliases", aliases.join("\n"))];
+    let fixed = [
+        ("owners", owners),
+        ("tags", tags),
+        ("id", details.asset.id.to_string()),
+        ("aliases", aliases.join("\n")),
+        ("also spelled", details.spellings.join("\n")),
+    ];
     let properties = details.properties.iter().map(|(name, value)| (name.as_str(), value.clone()));
     let facts = fixed.into_iter().chain(properties).filter(|fact| !fact.1.is_empty()).map(|(name, value)| {
         let is_link = name == "url" && (value.starts_with("https://") || value.starts_with("http://"));
@@ -136,28 +149,14 @@ fn facts(details: &Details) -> AnyView {
     view! { <dl>{facts.collect_view()}</dl> }.into_any()
 }
 
-fn evidence(result: &Evidence) -> AnyView {
-    let what = match result.kind {
-        EvidenceKind::Run => "Last run".to_owned(),
-        EvidenceKind::Freshness => format!("Freshness: {}", result.check),
-        EvidenceKind::Test | EvidenceKind::Schema => result.check.clone(),
-    };
-    let rows = result.failures.map(|rows| format!(", {}", counted(rows as usize, "row"))).unwrap_or_default();
-    let outcome = format!("{:?}{rows} · {}", result.outcome, local_time(result.at));
-    view! { <div class="result" title=result.run.clone()>{status_mark(result.status())}<div>{what}<small>{outcome}</small></div></div> }.into_any()
-}
-
 fn neighbours(ui: Ui, details: &Details, side: Direction) -> AnyView {
     let counts = &details.counts[side];
     let by_kind: Vec<_> = counts.iter().map(|(kind, &count)| counted(count as usize, kind.as_str())).collect();
     let go = move |id: &str| ui.send(Command::GoTo(id.to_owned()));
     let rows = details.neighbours[side].iter().map(|Neighbour { asset, witnesses }| {
-        let witnesses = witnesses.iter().map(|witness| {
-            let seen =
-                format!("First seen {}, last seen {}", local_time(witness.first_seen), local_time(witness.last_seen));
-            let verb = if witness.observed { "Seen in runs of" } else { "Declared by" };
-            view! { <small class="witness" title=seen>{format!("{verb} {}", witness.producer)}</small> }
-        });
+        let witnesses = witnesses
+            .iter()
+            .map(|it| view! { <small class="witness" title=edges::seen(it)>{edges::claimant(it)}</small> });
         (asset_row(asset, None, go), witnesses.collect_view())
     });
     let unlisted = counts.values().sum::<u32>() as usize - details.neighbours[side].len();

@@ -4,7 +4,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use leptos::prelude::*;
-use model::{Asset, Packed, Table, Word, quoted};
+use model::{Asset, EARLIER_RUNS, Packed, Table, Word, quoted};
 use scene::{Icon, ViewState, controls::Command, label::count};
 
 use crate::{
@@ -76,6 +76,10 @@ fn body(ui: Ui) -> AnyView {
         </div>
         {move || active(ui)}
         <p class="quiet">{problem}</p>
+        <label class="choice" title="Hide the edges that a job's latest completed run did not show" hidden=move || ui.state.with(|it| it.at.is_some() || it.frozen.is_some())>
+            <input type="checkbox" prop:checked=move || ui.state.read().hide.iter().any(|it| it == EARLIER_RUNS) on:change=move |_| toggle(ui, true, EARLIER_RUNS) />
+            "Latest runs only"
+        </label>
         {sections}
     }
     .into_any()

@@ -48,7 +48,7 @@ fn panel(ui: Ui, hub: String, direction: Direction) -> AnyView {
     };
     let show_more = move |_| ui.send(Command::Act(Action::Expand(query.get().hub, direction)));
     view! {
-        <aside class="panel details" aria-label="Folded assets">
+        <aside class="panel side details" aria-label="Folded assets">
             {icon_button(Icon::Close, "Close", move || ui.send(Command::Select(None)))}
             <div class="head">
                 <span class="tile">{icon(Icon::More)}</span>

@@ -36,6 +36,6 @@ fn read(reply: &Array) -> Option<Held> {
     let [answer, standings] = [0, 1].map(|at| Uint8Array::from(reply.get(at)).to_vec());
     let (packed, standings): (Packed, Vec<_>) =
         (serde_json::from_slice(&answer).ok()?, postcard::from_bytes(&standings).ok()?);
-    let answer = Table::unpack(&packed.text, &packed.numbers).filter(|it| it.nodes.len() == standings.len())?;
+    let answer = packed.table().filter(|it| it.nodes.len() == standings.len())?;
     Some(Held { answer, standings })
 }

@@ -4,16 +4,21 @@
 //! show a [`Report`] and send [`Command`]s, and know nothing of the canvas.
 #![cfg(target_arch = "wasm32")]
 
+mod causes;
+mod changes;
 mod client;
 mod details;
+mod edges;
 mod filters;
 mod fold;
 mod glyphs;
 mod groups;
 mod held;
+mod history;
 mod list;
 mod menu;
 mod message;
+mod moment;
 mod parts;
 mod saved;
 mod search;
@@ -80,7 +85,7 @@ impl Panels {
             let is_start = Memo::new(move |_| report.with(|it| it.state.is_start() && it.failure.is_none()));
             let explorer = move || {
                 // Tab goes from the canvas straight to what Enter has opened.
-                let panels = (details::view(ui), fold::view(ui), message::view(ui));
+                let panels = (details::view(ui), fold::view(ui), edges::view(ui), findings(ui), message::view(ui));
                 (panels, toolbar::view(ui), list::view(ui), status::view(ui))
             };
             let spoken = Memo::new(move |_| report.read().spoken.clone());
@@ -100,6 +105,21 @@ impl Panels {
     pub fn update(&self, report: &[u8]) {
         postcard::from_bytes(report).into_iter().for_each(|report| self.report.set(report));
     }
+}
+
+/// What the side panel holds while nothing is selected.
+fn findings(ui: Ui) -> AnyView {
+    let is_covered = Signal::derive(move || {
+        ui.report.with(|it| it.selected.is_some() || !it.edges.is_empty() || it.shown.is_none())
+    });
+    let wanted = Memo::new(move |_| {
+        ui.state.with(|state| (state.compare.is_some(), state.is_incident && state.focus.is_some()))
+    });
+    let panel = move || match wanted.get() {
+        (true, _) => Some(changes::view(ui, is_covered)),
+        (_, is_incident) => is_incident.then(|| causes::view(ui, is_covered)),
+    };
+    panel.into_any()
 }
 
 fn to_bytes(value: &impl serde::Serialize) -> Uint8Array {
@@ -143,24 +163,53 @@ impl Ui {
         })
     }
 
+    /// As [`fetch_query`](Self::fetch_query), and asked again when the companion has news. Only a change is passed on.
+    fn follow<T: DeserializeOwned + Clone + PartialEq + Send + Sync + 'static>(
+        self,
+        route: &'static str,
+        query: impl Fn() -> Option<String> + Send + Sync + 'static,
+    ) -> Memo<Option<Result<T, Failure>>> {
+        let reply = self.ask::<T>(route, Signal::derive(query), true);
+        Memo::new(move |_| reply.get())
+    }
+
     /// A reply stays until the next arrives, so that a list does not blink.
     fn fetch_query<T: DeserializeOwned + Send + Sync + 'static>(
         self,
         route: &'static str,
         query: impl Fn() -> Option<String> + Send + Sync + 'static,
     ) -> RwSignal<Option<Result<T, Failure>>> {
-        let reply = RwSignal::new(None);
-        let request = Memo::new(move |_| Some((query()?, self.report.read().reloads)));
+        self.ask(route, Signal::derive(query), false)
+    }
+
+    fn ask<T: DeserializeOwned + Send + Sync + 'static>(
+        self,
+        route: &'static str,
+        query: Signal<Option<String>>,
+        follows: bool,
+    ) -> RwSignal<Option<Result<T, Failure>>> {
+        let (reply, is_busy) = (RwSignal::new(None), RwSignal::new(false));
+        // News waits for the reply under way, or a slow one would never arrive.
+        let beat = Memo::new(move |last: Option<&u32>| match last {
+            Some(&last) if !follows || is_busy.get() => last,
+            _ => is_busy.with(|_| self.report.read().pulses),
+        });
+        let request = Memo::new(move |_| Some((query.get()?, self.report.read().reloads + beat.get())));
         Effect::new(move || {
-            let Some((query, _)) = request.get() else { return reply.set(None) };
+            let Some((query, _)) = request.get() else {
+                is_busy.set(false);
+                return reply.set(None);
+            };
             // Each letter typed would otherwise leave a search running in the store.
             let controller = SendWrapper::new(AbortController::new().expect("it takes no arguments"));
             let (signal, client) = (controller.signal(), self.client());
             on_cleanup(move || controller.abort());
             leptos::task::spawn_local(async move {
+                _ = is_busy.try_set(true);
                 let result = client.get(route, &query, Some(signal.clone())).await;
                 if !signal.aborted() {
                     reply.set(Some(result));
+                    is_busy.set(false);
                 }
             });
         });

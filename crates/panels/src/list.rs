@@ -166,7 +166,7 @@ fn row(ui: Ui, Row { node, standing, side, listed }: &Row, is_open: bool) -> Any
             <td>{asset.platform.as_deref().unwrap_or_default().to_owned()}</td>
             <td><span class="key"><span aria-hidden="true">{status_mark(asset.status)}</span>{asset.status.as_str()}</span></td>
             <td>{asset.owners.join(", ")}</td>
-            <td>{node.hops}" "<small>{side.as_str()}</small></td>
+            <td>{node.hops}" "<small>{side.as_str()}{node.possible.then_some(", possibly")}</small></td>
             {sides}
         </tr>
     }

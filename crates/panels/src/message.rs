@@ -77,6 +77,7 @@ fn dialog(ui: Ui, title: &'static str, problem: Problem) -> AnyView {
                 <div class="candidates">{candidates.collect_view()}</div>
                 <div class="buttons" hidden=way_in.is_some()>
                     <button class="button" hidden=!state.is_filtered() on:click=clear>"Clear the filters"</button>
+                    <button class="button" hidden=state.at.is_none() || state.frozen.is_some() on:click=move |_| ui.send(Command::At(None))>"Back to now"</button>
                     <button class="button" on:click=move |_| ui.open(None, None)>"Start screen"</button>
                     {may_retry.then(|| view! {
                         <button class="button" on:click=move |_| ui.send(Command::Reload)>"Try again"</button>

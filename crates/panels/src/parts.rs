@@ -1,8 +1,8 @@
 //! Small pieces that several panels use.
 
 use leptos::prelude::*;
-use model::{Asset, Status, Time};
-use scene::{Icon, label};
+use model::{Asset, AssetId, Gap, Status, Time, split_name};
+use scene::{Icon, controls::Failure, label};
 
 pub fn icon(icon: Icon) -> AnyView {
     glyph(icon.path())
@@ -73,4 +73,51 @@ pub fn sentence(clause: &str) -> String {
 pub fn local_time(time: Time) -> String {
     let options = js_sys::JSON::parse(r#"{"dateStyle": "medium", "timeStyle": "short"}"#).unwrap_or_default();
     js_sys::Date::new(&(time.micros() as f64 / 1e3).into()).to_locale_string("default", &options).into()
+}
+
+pub fn section(title: &'static str, note: String, body: impl IntoView + 'static) -> AnyView {
+    view! { <section><h3>{title}<small>{note}</small></h3>{body}</section> }.into_any()
+}
+
+pub fn more(count: usize) -> Option<AnyView> {
+    (count > 0).then(|| view! { <p class="quiet">{format!("And {count} more.")}</p> }.into_any())
+}
+
+/// The top of a side panel.
+pub fn head(mark: AnyView, above: String, title: String) -> AnyView {
+    view! { <div class="head"><span class="tile">{mark}</span><div><small>{above}</small><h2>{title}</h2></div></div> }
+        .into_any()
+}
+
+/// In place of a reply that has not come, or is a refusal.
+pub fn awaited<T>(reply: Option<Result<T, Failure>>, show: impl FnOnce(T) -> AnyView) -> AnyView {
+    match reply {
+        None => view! { <p class="quiet" role="status">"Loading…"</p> }.into_any(),
+        Some(Err(problem)) => view! { <p class="quiet" role="alert">{sentence(&problem.error)}</p> }.into_any(),
+        Some(Ok(reply)) => show(reply),
+    }
+}
+
+pub fn lacks(gaps: &[Gap]) -> AnyView {
+    gaps.iter()
+        .map(|gap| view! { <p class="gap">{icon(Icon::Warning)}<span>{format!("{gap}.")}</span></p> })
+        .collect_view()
+        .into_any()
+}
+
+/// Nothing unless it is a web address.
+pub fn outward(url: Option<&String>, words: &'static str) -> Option<AnyView> {
+    let url = url.filter(|url| url.starts_with("https://") || url.starts_with("http://"))?.clone();
+    Some(view! { <a href=url target="_blank" rel="noreferrer">{words}</a> }.into_any())
+}
+
+/// The part of an id that people say.
+pub fn leaf(id: &AssetId) -> String {
+    split_name(id.name()).1.to_owned()
+}
+
+pub fn capitalised(clause: &str) -> String {
+    let mut words = sentence(clause);
+    words.pop();
+    words
 }

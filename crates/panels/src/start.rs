@@ -14,7 +14,7 @@ pub fn view(ui: Ui) -> impl IntoView {
     // A turn late, since a host may replace this screen before it is ever painted.
     let is_due = RwSignal::new(false);
     set_timeout(move || _ = is_due.try_set(true), std::time::Duration::ZERO);
-    let overview = ui.fetch::<Overview>("overview", move || is_due.get().then(|| ("q", String::new())));
+    let overview = ui.follow::<Overview>("overview", move || is_due.get().then(|| ui.state.read().moment().finish()));
     let body = move || {
         match overview.get() {
         None => view! { <p class="lead" role="status">"Loading…"</p> }.into_any(),
@@ -70,7 +70,7 @@ fn suggestions(ui: Ui, overview: &Overview) -> AnyView {
         view! {
             <section class="panel">
                 <h2>"Failing" <button class="link" on:click=select("status:failing+1")>{format!("Show all {}", overview.failing.total)}</button></h2>
-                {overview.failing.assets.iter().map(|asset| asset_row(asset, None, open)).collect_view()}
+                {overview.failing.assets.iter().map(|asset| asset_row(asset, None, move |id| ui.send(Command::Incident(Some(id.to_owned()))))).collect_view()}
             </section>
         }
     });

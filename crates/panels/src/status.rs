@@ -1,6 +1,7 @@
 //! The bar at the bottom: what the picture holds, what it lacks, what its colours mean, and the zoom.
 
 use leptos::prelude::*;
+use model::EARLIER_RUNS;
 use scene::{
     Action, Icon, LegendEntry, Lens, Summary,
     controls::{Command, Shown},
@@ -8,8 +9,8 @@ use scene::{
 };
 
 use crate::{
-    Ui,
-    parts::{counted, icon, icon_button},
+    Ui, glyphs,
+    parts::{counted, glyph, icon, icon_button},
 };
 
 pub fn view(ui: Ui) -> AnyView {
@@ -70,7 +71,14 @@ fn gaps(ui: Ui, summary: Summary) -> AnyView {
             );
             view! { <p class="panel gap">{icon(Icon::Warning)}<span>{gap}</span>{retry}</p> }
         });
-    gaps.collect_view().into_any()
+    let outdated = summary.is_outdated.then(|| {
+    let refresh = view! { <button class="link" on:click=move |_| ui.send(Command::Reload)>"Redraw"</button> };
+    view! { <p class="panel gap news">{glyph(glyphs::COMPARE)}<span>"This view has other assets or edges by now."</span>{refresh}</p> }
+});
+    let latest = move || {
+        ui.state.read().hide.iter().any(|term| term == EARLIER_RUNS).then(|| view! { <p class="panel gap news">{glyph(glyphs::CLOCK)}<span>"Only each job’s latest run is shown."</span></p> })
+    };
+    (gaps.collect_view(), outdated, latest).into_any()
 }
 
 fn lens(ui: Ui) -> AnyView {

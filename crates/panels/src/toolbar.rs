@@ -5,13 +5,13 @@ use model::{Direction, Time};
 use scene::{Icon, controls::Command, paths};
 
 use crate::{
-    Ui, filters, glyphs, groups,
+    Ui, filters, glyphs, groups, moment,
     parts::{glyph, icon, icon_button, local_time},
     search, share,
 };
 
 pub fn view(ui: Ui) -> AnyView {
-    let has_focus = Memo::new(move |_| ui.state.read().focus.is_some());
+    let has_focus = Memo::new(move |_| ui.state.with(|state| state.focus.is_some() && !state.is_incident));
     let subject = move || {
         let (state, focus) = (ui.state.get(), ui.shown.read().as_ref().and_then(|shown| shown.summary.focus.clone()));
         match (state.select, focus) {
@@ -23,11 +23,6 @@ pub fn view(ui: Ui) -> AnyView {
             (None, Some((id, label))) => (label, id),
             (None, None) => (state.focus.clone().unwrap_or_default(), state.focus.unwrap_or_default()),
         }
-    };
-    let moment = move || {
-        let state = ui.state.get();
-        let labels = state.context.into_iter().chain(state.at.map(|at| format!("as of {at}")));
-        labels.map(|label| view! { <span class="chip">{label}</span> }).collect_view()
     };
     // The search box offers a selector for editing.
     let recentre = move |_| {
@@ -59,8 +54,7 @@ pub fn view(ui: Ui) -> AnyView {
                 <button class="subject" title=move || subject().1 on:click=recentre>
                     {icon(Icon::Target)}<b>{move || subject().0}</b>
                 </button>
-                {moment}
-                {move || has_focus.get().then(|| Direction::BOTH.map(|side| depth(ui, side)))}
+                                {move || has_focus.get().then(|| Direction::BOTH.map(|side| depth(ui, side)))}
                 {groups::view(ui)}
                 {filters::view(ui)}
                 <label class="toggle" title="Put a hub's excess neighbours behind one card">
@@ -69,15 +63,17 @@ pub fn view(ui: Ui) -> AnyView {
                         prop:checked=move || ui.state.read().fold
                         on:change=move |_| ui.send(Command::ToggleFold)
                     />
-                    "Fold hubs"
+                    {move || if ui.state.read().is_incident { "Fold healthy" } else { "Fold hubs" }}
                 </label>
             </div>
+            {moment::view(ui)}
             <div class="panel group outlets">
                 <button class="menu-button list-button" title="Show the assets as a table" aria-pressed=move || ui.report.read().list.to_string() on:click=move |_| ui.send(Command::ToggleList)>
                     {glyph(glyphs::LIST)}<span>"List"</span>
                 </button>
                 {share::view(ui)}
             </div>
+            {moment::past(ui)}
             {saved}
             {frozen}
         </div>

@@ -4,7 +4,7 @@ use layout::{Diagram, Layout, Path};
 use model::{Asset, Direction, Kind, Sides, Status, Time};
 
 use crate::{
-    Barrier, CARD_WIDTH, Card, Icon, Ink, Scene, Shape, Summary,
+    Barrier, CARD_WIDTH, Card, Icon, Ink, Scene, Shape, Summary, ViewState,
     composer::Arranged,
     frames,
     label::{self, count, counted},
@@ -20,11 +20,11 @@ pub fn scene(
     Arranged { plan, routes, cycles }: Arranged,
     diagram: &Diagram,
     layout: &Layout,
-    lens: Option<Lens>,
+    state: &ViewState,
 ) -> Scene {
     let shown: Vec<u32> = (0..outline.len() as u32).filter(|&at| plan.view.shown[at as usize]).collect();
     let assets: Vec<&Asset> = shown.iter().map(|&at| outline.asset(at)).collect();
-    let palette = Palette::new(lens, &assets);
+    let palette = Palette::new(state.lens, &assets);
     let mut scene =
         Scene { legend: palette.legend(&assets), segments: routes.segments, edges: routes.edges, ..Scene::default() };
     let drawn_as = frames::add_groups(&mut scene, outline, &plan, diagram, layout);
@@ -65,6 +65,8 @@ pub fn scene(
         lens: Some(palette.lens),
         assets: plan.view.standings.iter().filter(|&&it| it != Standing::Outside).count() as u32,
         filtered: outline.table.filtered,
+        is_incident: state.is_incident && focus.is_some(),
+        is_outdated: outline.is_outdated,
         frozen_at: outline.table.frozen_at.map(Time::micros),
         shown: shown.len() as u32,
         enclosed: (shown.len() + closed_groups + plan.view.overflows.len() - scene.cards.len()) as u32,
@@ -101,7 +103,7 @@ fn add_cards(scene: &mut Scene, outline: &Outline, plan: &Plan, palette: &Palett
                 let (asset, shape) = (outline.asset(at), Shape::of(outline.asset(at).kind));
                 let card = Card {
                     shape,
-                    width: shape.width(&label, has_status),
+                    width: shape.width(&label),
                     tone: palette.tone(asset),
                     is_tinted: palette.tints(asset),
                     mark: Icon::for_asset(asset),

@@ -175,6 +175,25 @@ impl Camera {
         Self { centre, zoom, ..self.fitted(bounds) }
     }
 
+    /// Beside the panel of causes: all of an incident if its cards can be read, or else all that leads to the focus, or
+    /// else as much of that as ends there.
+    #[must_use]
+    pub fn triaging(&self, focus: Rect, bounds: Rect) -> Self {
+        // As `.details` in panels.css: at the right or, in a narrow element, below.
+        let panel = if self.viewport.x >= 760.0 { dvec2(340.0, 0.0) } else { dvec2(0.0, self.viewport.y * 0.4) };
+        let free = Self { viewport: self.viewport - panel, ..*self };
+        let mut camera = free.fitted(bounds);
+        if camera.zoom < CARD_ZOOM {
+            let half = free.room() / CARD_ZOOM / 2.0;
+            let x = (bounds.min[0] + half.x).max(focus.max[0] - half.x);
+            let y = if bounds.size().y < half.y * 2.0 { bounds.centre().y } else { focus.centre().y };
+            camera = Self { centre: dvec2(x, y), zoom: CARD_ZOOM, width_rate: 1.0, ..free };
+        }
+        camera.viewport = self.viewport;
+        camera.pan(-panel / 2.0);
+        camera
+    }
+
     /// Part of the way to another camera. Zoom changes by equal ratios, and every point moves in a straight line.
     #[must_use]
     pub fn towards(&self, target: &Self, share: f64) -> Self {

@@ -130,9 +130,9 @@ impl Shape {
         CARD_WIDTH as f32 - self.insets(has_status).iter().sum::<f32>()
     }
 
-    /// A pill is as wide as its label needs.
-    pub(crate) fn width(self, text: &str, has_status: bool) -> i32 {
-        let spare = if self == Self::Pill { self.label_room(has_status) - label::width(text) } else { 0.0 };
+    /// A pill is as wide as its label needs, with room for a status that may arrive while it is on show.
+    pub(crate) fn width(self, text: &str) -> i32 {
+        let spare = if self == Self::Pill { self.label_room(true) - label::width(text) } else { 0.0 };
         CARD_WIDTH - spare.max(0.0) as i32 / 2 * 2
     }
 }

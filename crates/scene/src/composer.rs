@@ -74,6 +74,29 @@ impl Composer {
         Ok(())
     }
 
+    /// As [`Outline::follow`].
+    pub fn follow(&mut self, newer: &Table, rest: &Table) -> bool {
+        self.outline.follow(newer, rest)
+    }
+
+    /// A selector for some of the assets that a newer answer lacks. Empty if it lacks none.
+    pub fn absentees(&self, newer: &Table) -> String {
+        // Proxies refuse an address of over 8 kB, and escaping may triple this.
+        const MAX_BYTES: usize = 2_500;
+        let mut selector = String::new();
+        for term in self.outline.absent_from(newer).map(model::quoted) {
+            if selector.len() + term.len() > MAX_BYTES {
+                break;
+            }
+            selector.extend([&term, " "]);
+        }
+        selector
+    }
+
+    pub fn answer(&self) -> &Table {
+        &self.outline.table
+    }
+
     pub fn arrange(&mut self, state: &ViewState) -> Arranged {
         let earlier =
             self.state.replace(state.clone()).filter(|earlier| state.continues(earlier) && !self.steps.is_empty());
@@ -98,7 +121,7 @@ impl Composer {
     /// Takes what `arrange` last gave.
     pub fn scene(&self, arranged: Arranged) -> Scene {
         let (diagram, layout) = self.steps.last().expect("it has been arranged");
-        build::scene(&self.outline, arranged, diagram, layout, self.state.as_ref().and_then(|state| state.lens))
+        build::scene(&self.outline, arranged, diagram, layout, self.state.as_ref().expect("it has been arranged"))
     }
 
     /// Of what was last arranged, by position in the answer.

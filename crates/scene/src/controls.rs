@@ -13,6 +13,8 @@ pub struct Report {
     pub state: ViewState,
     /// An asset's id, or an overflow card's.
     pub selected: Option<String>,
+    /// The ends of the edges that were clicked, whose panel is open. Several may share a line.
+    pub edges: Vec<[String; 2]>,
     /// The list is shown in place of the picture.
     pub list: bool,
     /// What a screen reader is told of the card that the keyboard is on.
@@ -25,6 +27,8 @@ pub struct Report {
     pub graphics_failure: Option<String>,
     /// Counts the times that the user has asked again.
     pub reloads: u32,
+    /// Counts the times that the companion has had news.
+    pub pulses: u32,
 }
 
 /// What there is to say of the picture.
@@ -50,6 +54,13 @@ pub enum Command {
         select: Option<String>,
     },
     Select(Option<String>),
+    /// Opens an asset's incident, or with none goes back to the hops around the focus.
+    Incident(Option<String>),
+    /// By a segment of the picture.
+    SelectEdges(u32),
+    At(Option<String>),
+    Context(Option<String>),
+    Compare(Option<String>),
     /// Selects an asset where it has a card, and otherwise makes it the focus.
     GoTo(String),
     Act(Action),

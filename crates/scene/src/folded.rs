@@ -36,7 +36,7 @@ pub struct FoldReport {
 impl FoldReport {
     /// Linear in the answer.
     pub fn new(answer: &Table, standings: &[Standing], query: &FoldQuery) -> Self {
-        let Ok(hub) = answer.nodes.binary_search_by(|node| node.asset.id.as_str().cmp(&query.hub)) else {
+        let Some(hub) = answer.position(&query.hub) else {
             return Self::default();
         };
         let hidden = |at: usize| answer.nodes[at].hidden.unwrap_or_default();

@@ -10,6 +10,10 @@ pub struct Outline {
     pub table: Table,
     /// What the layout knows each asset by, from one answer to the next.
     pub keys: Vec<u64>,
+    /// The statuses as they were when the answer came. Folds go by these, so that news moves no card.
+    pub first_statuses: Vec<Status>,
+    /// Newer answers have had other assets or edges.
+    pub is_outdated: bool,
     /// Without self-loops.
     pub neighbours: Sides<Adjacency>,
     /// Each direct edge, by position, with each job that reads its source and writes its target.
@@ -40,7 +44,14 @@ impl Outline {
             explained.extend(jobs.map(|&job| (edge, job)));
         }
         let keys = table.nodes.iter().map(|node| key_of(node.asset.id.as_str())).collect();
-        Self { table, keys, neighbours, explained }
+        Self {
+            first_statuses: table.nodes.iter().map(|node| node.asset.status).collect(),
+            is_outdated: false,
+            table,
+            keys,
+            neighbours,
+            explained,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -52,11 +63,15 @@ impl Outline {
     }
 
     pub fn position(&self, id: &str) -> Option<u32> {
-        self.table.nodes.binary_search_by(|node| node.asset.id.as_str().cmp(id)).ok().map(|at| at as u32)
+        self.table.position(id).map(|at| at as u32)
     }
 
     pub fn is_failing(&self, asset: u32) -> bool {
         self.asset(asset).status == Status::Failing
+    }
+
+    pub fn was_failing(&self, asset: u32) -> bool {
+        self.first_statuses[asset as usize] == Status::Failing
     }
 
     /// Its neighbours outside the answer.
@@ -72,9 +87,9 @@ impl Outline {
             .sum()
     }
 
-    /// What the selector picked, or what lies within `depth` of the focus.
-    pub fn selected(&self, depth: Sides<u32>) -> Vec<bool> {
-        let Some(focus) = self.table.focus else {
+    /// What lies within `depth` of the focus, or else all that was picked.
+    pub fn selected(&self, depth: Option<Sides<u32>>) -> Vec<bool> {
+        let Some((focus, depth)) = self.table.focus.zip(depth) else {
             return self.table.nodes.iter().map(|node| node.hops.is_some()).collect();
         };
         let mut selected = vec![false; self.len()];

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeStru
 use crate::{Action, Grouping, Lens, Outlook, ViewState, overflow_side};
 
 const VERSION: u32 = 1;
+const INCIDENT: &str = "incident";
 
 /// Each is one incremental layout when a link is opened.
 pub const MAX_ACTIONS: usize = 500;
@@ -44,6 +45,8 @@ pub struct Patch {
     down: Field<u32>,
     at: Field<String>,
     context: Field<String>,
+    mode: Field<String>,
+    compare: Field<String>,
     fold: Field<bool>,
     group: Field<Vec<String>>,
     actions: Field<Vec<Step>>,
@@ -72,13 +75,15 @@ impl Saved {
 
 impl Serialize for Saved {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (view, mut out) = (&self.view, out.serialize_struct("Saved", 17)?);
+        let (view, mut out) = (&self.view, out.serialize_struct("Saved", 19)?);
         out.serialize_field("version", &VERSION)?;
         let texts = [
             ("focus", &view.focus),
             ("select", &view.select),
             ("at", &view.at),
             ("context", &view.context),
+            ("mode", &view.is_incident.then(|| INCIDENT.to_owned())),
+            ("compare", &view.compare),
             ("selected", &self.selected),
             ("frozen", &view.frozen),
             ("lens", &view.lens.map(|lens| lens.as_str().to_owned())),
@@ -139,6 +144,13 @@ impl<'de> Deserialize<'de> for Saved {
     }
 }
 
+fn mode(word: String) -> Result<bool, String> {
+    word.trim()
+        .eq_ignore_ascii_case(INCIDENT)
+        .then_some(true)
+        .ok_or_else(|| ["`mode` takes incident, not \"", &word, "\""].concat())
+}
+
 fn lens(word: String) -> Result<Lens, String> {
     let known = Lens::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(word.trim()));
     known.ok_or_else(|| ["`lens` takes status, type, platform, owner or tag, not \"", &word, "\""].concat())
@@ -187,6 +199,8 @@ impl Patch {
                 upstream: self.up.or(old.depth.upstream, default.depth.upstream),
                 downstream: self.down.or(old.depth.downstream, default.depth.downstream),
             },
+            is_incident: Field(self.mode.text()).read(mode)?.or(old.is_incident, false),
+            compare: self.compare.text().unwrap_or(old.compare),
             at: self.at.text().unwrap_or(old.at),
             context: self.context.text().unwrap_or(old.context),
             frozen: self.frozen.text().unwrap_or(old.frozen),

@@ -49,6 +49,9 @@ pub struct Summary {
     pub focus: Option<(String, String)>,
     /// The one in use, whether chosen or not.
     pub lens: Option<Lens>,
+    pub is_incident: bool,
+    /// Its assets or edges have changed since it was drawn. Its statuses are current.
+    pub is_outdated: bool,
     /// Hidden by filters.
     pub filtered: u32,
     /// In microseconds.
@@ -77,13 +80,15 @@ pub enum Hit {
     SearchButton(u32),
     /// Of an open group.
     Header(u32),
+    /// Of one or more edges.
+    Segment(u32),
 }
 
 impl Hit {
     pub fn card(self) -> Option<u32> {
         match self {
             Self::Card(card) | Self::Handle(card, _) | Self::SearchButton(card) => Some(card),
-            Self::Header(_) => None,
+            Self::Header(_) | Self::Segment(_) => None,
         }
     }
 }
@@ -151,7 +156,9 @@ impl Scene {
             let is_on_title = !is_close && edge.grown(dvec2(0.0, TITLE_HEIGHT / 2.0 / scale.y)).contains(point);
             (is_on_title || group.header().contains(point)) && !group.is_closed && !group.is_part()
         };
-        on_a_card.or_else(|| self.groups.iter().position(is_on_header).map(|at| Hit::Header(at as u32)))
+        on_a_card
+            .or_else(|| self.groups.iter().position(is_on_header).map(|at| Hit::Header(at as u32)))
+            .or_else(|| is_close.then(|| self.segment_at(point, scale))?.map(Hit::Segment))
     }
 
     /// Those whose column and row a region touches.

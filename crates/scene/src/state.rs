@@ -14,9 +14,13 @@ pub struct ViewState {
     pub focus: Option<String>,
     pub select: Option<String>,
     pub depth: Sides<u32>,
+    /// In place of depths, the paths from the focus's likely causes and what it harms.
+    pub is_incident: bool,
     /// As the user wrote it; the companion reads it.
     pub at: Option<String>,
     pub context: Option<String>,
+    /// Another moment, or `now`, whose differences are listed. It changes no card, so it is none of the settings.
+    pub compare: Option<String>,
     /// The saved view whose answer this reads in place of the estate.
     pub frozen: Option<String>,
     /// Filters, as [`model::Filter`] has them.
@@ -58,8 +62,23 @@ pub enum Action {
 impl Default for ViewState {
     fn default() -> Self {
         let (depth, group) = (Sides::from_fn(|_| DEFAULT_DEPTH), vec![Grouping::Job]);
-        let (focus, select, at, context, frozen, hide, only, lens, actions) = Default::default();
-        Self { focus, select, depth, at, context, frozen, hide, only, lens, fold: true, group, actions }
+        let (focus, select, is_incident, at, context, compare, frozen, hide, only, lens, actions) = Default::default();
+        Self {
+            focus,
+            select,
+            depth,
+            is_incident,
+            at,
+            context,
+            compare,
+            frozen,
+            hide,
+            only,
+            lens,
+            fold: true,
+            group,
+            actions,
+        }
     }
 }
 
@@ -99,6 +118,7 @@ impl ViewState {
     pub fn query(&self) -> String {
         let mut query = self.moment();
         match (&self.focus, &self.select) {
+            (Some(focus), _) if self.is_incident => query.append_pair("focus", focus).append_pair("mode", "incident"),
             (Some(focus), _) => {
                 let deepest = |side: Direction| (0..=self.actions.len()).map(|done| self.depth_after(done)[side]).max();
                 let [up, down] = Direction::BOTH.map(|side| deepest(side).unwrap_or(0).to_string());
@@ -171,6 +191,7 @@ impl ViewState {
     pub fn has_settings_of(&self, other: &Self) -> bool {
         (&self.focus, &self.select, &self.at, &self.context, self.fold, &self.group)
             == (&other.focus, &other.select, &other.at, &other.context, other.fold, &other.group)
-            && (&self.frozen, &self.hide, &self.only) == (&other.frozen, &other.hide, &other.only)
+            && (&self.frozen, &self.hide, &self.only, self.is_incident)
+                == (&other.frozen, &other.hide, &other.only, other.is_incident)
     }
 }

@@ -36,6 +36,16 @@ impl Emphasis {
         emphasis
     }
 
+    /// Lights the edges that run along a segment, and their cards.
+    pub fn of_segment(scene: &Scene, segment: u32) -> Self {
+        let mut emphasis = Self { dims_the_rest: true, ..Self::new(scene, None, None) };
+        for (ends, last) in scene.edges_along(segment) {
+            light(&scene.segments, last, &mut emphasis.segments);
+            Direction::BOTH.into_iter().for_each(|side| emphasis.cards[ends[side] as usize] = Self::LIT);
+        }
+        emphasis
+    }
+
     fn follow(&mut self, scene: &Scene, start: u32, direction: Direction) {
         let incident = scene.incident.get_or_init(|| {
             let starts = |side: Direction| scene.edges.iter().map(move |edge| edge.ends[side.opposite()]);

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 use layout::Sorter;
-use model::{Direction, Sides};
+use model::{Direction, Kind, Sides};
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, ViewState, outline::Outline};
@@ -79,7 +79,7 @@ impl View {
             acted_on.push((asset, *side));
         }
         let depth = state.depth_after(done);
-        let selected = outline.selected(depth);
+        let selected = outline.selected((!state.is_incident).then_some(depth));
         let is_crowded = selected.iter().filter(|&&it| it).count() > CROWD;
         let (opened, folded) = (vec![Sides::default(); outline.len()], vec![Sides::default(); outline.len()]);
         let leads_to_failure = Sides::default();
@@ -95,6 +95,7 @@ impl View {
             folded,
         };
         let mut shown = match outline.table.focus {
+            Some(focus) if state.is_incident => folder.incident(focus),
             Some(focus) => folder.around(focus, depth),
             None => folder.selection(),
         };
@@ -129,6 +130,40 @@ impl Folder<'_> {
             outline.walk(focus, depth[side], &mut shown, &mut |asset, next| self.open(asset, side, 0, next));
         }
         shown.iter_mut().zip(&self.selected).for_each(|(shown, selected)| *shown &= selected);
+        shown
+    }
+
+    /// All but the healthy branches below the focus, of which only its own consumers show.
+    fn incident(&mut self, focus: u32) -> Vec<bool> {
+        let outline = self.outline;
+        let mut is_needless = vec![false; outline.len()];
+        outline.walk(focus, u32::MAX, &mut is_needless, &mut |asset, next| {
+            next.extend(&outline.neighbours.downstream[asset])
+        });
+        let is_news =
+            |at: u32| at == focus || self.selected[at as usize] && outline.first_statuses[at as usize].is_trouble();
+        let mut pending: Vec<u32> =
+            (0..outline.len() as u32).filter(|&at| is_needless[at as usize] && is_news(at)).collect();
+        while let Some(asset) = pending.pop() {
+            if std::mem::take(&mut is_needless[asset as usize]) {
+                pending.extend(&outline.neighbours.upstream[asset]);
+            }
+        }
+        let wanted = self
+            .selected
+            .iter()
+            .zip(is_needless)
+            .map(|(&selected, is_needless)| selected && !(is_needless && self.fold))
+            .collect();
+        let all = std::mem::replace(&mut self.selected, wanted);
+        let mut shown = self.selection();
+        self.selected = all;
+        // A job says little without what it writes.
+        outline.walk(focus, 2, &mut shown, &mut |asset, next| {
+            if asset == focus || outline.asset(asset).kind == Kind::Job {
+                self.open(asset, Direction::Downstream, 0, next);
+            }
+        });
         shown
     }
 
@@ -233,7 +268,7 @@ impl Folder<'_> {
         // Failing assets first, then those on the way to one, then the best connected.
         let leads_to_failure = self.leads_to_failure[side].get_or_init(|| self.ways_to_failure(side));
         Sorter::default().sort(neighbours, |it| {
-            -(i64::from(outline.is_failing(it)) << 33
+            -(i64::from(outline.was_failing(it)) << 33
                 | i64::from(leads_to_failure[it as usize]) << 32
                 | outline.degree(it) as i64)
         });
@@ -244,7 +279,7 @@ impl Folder<'_> {
     fn ways_to_failure(&self, side: Direction) -> Vec<bool> {
         let (outline, is_selected) = (self.outline, |asset: &u32| self.selected[*asset as usize]);
         let mut pending: Vec<u32> =
-            (0..outline.len() as u32).filter(|it| outline.is_failing(*it) && is_selected(it)).collect();
+            (0..outline.len() as u32).filter(|it| outline.was_failing(*it) && is_selected(it)).collect();
         let mut leads = vec![false; outline.len()];
         while let Some(asset) = pending.pop() {
             let before = outline.neighbours[side.opposite()][asset].iter().copied().filter(is_selected);

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use axum::{
     Extension, Json, Router,
-    extract::{FromRequestParts, State},
-    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header, request::Parts},
+    extract::{DefaultBodyLimit, State},
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode},
     middleware,
-    response::{IntoResponse, Response},
+    response::IntoResponse,
     routing::{get, post},
 };
-use graph::{Question, Reply};
-use model::{Answer, Completions, Details, Matches, Overview, Packed, Problem, Query, Reader};
+use model::Reader;
 use tower_http::{
     CompressionLevel,
     compression::{CompressionLayer, predicate::SizeAbove},
+    decompression::RequestDecompressionLayer,
     set_header::SetResponseHeaderLayer,
 };
 use utoipa::OpenApi;
@@ -22,8 +22,10 @@ use utoipa::OpenApi;
 use crate::{
     Companion,
     access::{self, Identity, Role},
+    reading,
     refusal::Refused,
-    views,
+    schema, views,
+    writing::{events, imports},
 };
 
 /// A smaller reply is sent sooner as it is.
@@ -33,11 +35,24 @@ const COMPRESS_ABOVE: u16 = 32 * 1024;
 #[openapi(
     info(title = "Watershed", description = "Data lineage: what feeds an asset, and what it feeds."),
     paths(
-        graph_answer,
-        asset,
-        search,
-        complete,
-        overview,
+        reading::graph_answer,
+        reading::asset,
+        reading::edge,
+        reading::why,
+        reading::diff,
+        reading::moments,
+        reading::search,
+        reading::complete,
+        reading::overview,
+        reading::near_misses,
+        reading::pulse,
+        events::one,
+        events::batch,
+        imports::add,
+        imports::list,
+        imports::claims,
+        schema::of_claims,
+        imports::retract,
         me,
         open_session,
         close_session,
@@ -55,11 +70,24 @@ pub fn routes(companion: Arc<Companion>) -> Router {
         SetResponseHeaderLayer::overriding(HeaderName::from_static(name), HeaderValue::from_static(value))
     };
     Router::new()
-        .route("/graph", get(graph_answer))
-        .route("/asset", get(asset))
-        .route("/search", get(search))
-        .route("/complete", get(complete))
-        .route("/overview", get(overview))
+        .route("/lineage", post(events::one))
+        .route("/lineage/batch", post(events::batch))
+        .route("/claims", post(imports::claims))
+        .layer(RequestDecompressionLayer::new())
+        .route("/claims/schema.json", get(schema::of_claims))
+        .route("/imports", get(imports::list).post(imports::add).layer(DefaultBodyLimit::max(imports::MAX_BYTES)))
+        .route("/retract", post(imports::retract))
+        .route("/graph", get(reading::graph_answer))
+        .route("/asset", get(reading::asset))
+        .route("/edge", get(reading::edge))
+        .route("/why", get(reading::why))
+        .route("/diff", get(reading::diff))
+        .route("/moments", get(reading::moments))
+        .route("/search", get(reading::search))
+        .route("/complete", get(reading::complete))
+        .route("/overview", get(reading::overview))
+        .route("/near-misses", get(reading::near_misses))
+        .route("/pulse", get(reading::pulse))
         .route("/me", get(me))
         .route("/session", post(open_session).delete(close_session))
         .route("/views", get(views::list).post(views::add))
@@ -71,71 +99,6 @@ pub fn routes(companion: Arc<Companion>) -> Router {
         .layer(compression.compress_when(SizeAbove::new(COMPRESS_ABOVE.into())))
         .layer((always("cache-control", "no-store"), always("cross-origin-resource-policy", "same-origin")))
         .with_state(companion)
-}
-
-/// The assets that a selector or a focus reaches, with every edge between them.
-#[utoipa::path(get, path = "/api/v1/graph",
-    params(
-        ("select" = Option<String>, Query, description = "A selector in dbt's syntax. None, or `*`, is everything."),
-        ("focus" = Option<String>, Query, description = "An id or an unambiguous name, in place of `select`."),
-        ("up" = Option<u32>, Query, description = "Hops upstream of the focus; 5 by default."),
-        ("down" = Option<u32>, Query, description = "Hops downstream of the focus; 5 by default."),
-        ("expand" = Option<Vec<String>>, Query, description = "`upstream:ID` or `downstream:ID`: one more hop from there."),
-        ("hide" = Option<Vec<String>>, Query, description = "A term such as `kind:job`. What it matches is bridged over."),
-        ("only" = Option<Vec<String>>, Query, description = "A term such as `owner:finance`. All else is bridged over."),
-        ("margin" = Option<u32>, Query, description = "So many more hops each way from all that is in the answer."),
-        When,
-    ),
-    responses(
-        (status = 200, description = "The answer, which lists its gaps", body = Answer),
-        (status = 400, description = "A bad parameter or selector", body = Problem),
-        (status = 401, description = "A token or a session is needed, here and on every route", body = Problem),
-        (status = 404, description = "No asset has that name; the candidates are near names", body = Problem),
-        (status = 409, description = "Several assets have that name; the candidates are those", body = Problem),
-        (status = 503, description = "The store that finds assets is unavailable", body = Problem),
-    ),
-)]
-async fn graph_answer(asked: Asked) -> Result<Response, Refused> {
-    asked.reply().await
-}
-
-/// One asset in full: its columns, its latest results, and who claims each of its edges.
-#[utoipa::path(get, path = "/api/v1/asset",
-    params(("id" = String, Query, description = "An id or an unambiguous name."), When),
-    responses(
-        (status = 200, description = "The asset", body = Details),
-        (status = 404, description = "No asset has that name", body = Problem),
-        (status = 409, description = "Several assets have that name", body = Problem),
-    ),
-)]
-async fn asset(asked: Asked) -> Result<Response, Refused> {
-    asked.reply().await
-}
-
-/// The assets with every given word in a name, or else with words much like them, best first.
-#[utoipa::path(get, path = "/api/v1/search",
-    params(("q" = String, Query, description = "Words, in any letter case."), When),
-    responses((status = 200, description = "The best 20, and how many there are", body = Matches)),
-)]
-async fn search(asked: Asked) -> Result<Response, Refused> {
-    asked.reply().await
-}
-
-/// Ways to finish the last term of a selector, and what is wrong with it so far.
-#[utoipa::path(get, path = "/api/v1/complete",
-    params(("q" = String, Query, description = "A selector, as far as it has been typed."), When),
-    responses((status = 200, description = "The ways", body = Completions)),
-)]
-async fn complete(asked: Asked) -> Result<Response, Refused> {
-    asked.reply().await
-}
-
-/// The size of the estate, what is failing, and its best-connected assets.
-#[utoipa::path(get, path = "/api/v1/overview", params(When),
-    responses((status = 200, description = "The overview", body = Overview)),
-)]
-async fn overview(asked: Asked) -> Result<Response, Refused> {
-    asked.reply().await
 }
 
 /// Who is asking, and what they may do.
@@ -162,58 +125,4 @@ async fn open_session(
 #[utoipa::path(delete, path = "/api/v1/session", responses((status = 204, description = "The cookie is cleared")))]
 async fn close_session(State(companion): State<Arc<Companion>>, request: HeaderMap) -> impl IntoResponse {
     (StatusCode::NO_CONTENT, companion.access.close_session(&request))
-}
-
-#[derive(utoipa::IntoParams)]
-#[into_params(parameter_in = Query)]
-#[expect(dead_code, reason = "it only describes parameters that `Asked` reads")]
-struct When {
-    /// A past moment, in RFC 3339. Now by default.
-    at: Option<String>,
-    /// Whose evidence gives the status, such as `staging` or `prod/aws`. Production by default.
-    context: Option<String>,
-    /// The id of a frozen view, whose answer is then read in place of the estate.
-    frozen: Option<String>,
-}
-
-/// A request's question, as its reader asks it.
-struct Asked {
-    companion: Arc<Companion>,
-    question: Question,
-    query: Query,
-    frozen: Option<String>,
-    /// The viewer's own form of an answer, which changes with it and so is not described.
-    wants_packed: bool,
-}
-
-impl Asked {
-    async fn reply(self) -> Result<Response, Refused> {
-        let (reply, pins) = self.companion.ask(&self.question, &self.query, self.frozen.as_deref()).await?;
-        // Writing an answer takes longer than finding it, and sonic-rs escapes text several times as fast as serde_json.
-        let body = match reply {
-            Reply::Answer(answer) if self.wants_packed => sonic_rs::to_vec(&Packed::from(answer).pinned(pins)),
-            Reply::Answer(answer) => {
-                let mut body = Vec::with_capacity(320 * answer.assets.len() + 200 * answer.edges.len());
-                sonic_rs::to_writer(&mut body, &answer).map(|()| body)
-            }
-            other => sonic_rs::to_vec(&other),
-        };
-        Ok(([(header::CONTENT_TYPE, "application/json")], body.expect("a reply is plain data")).into_response())
-    }
-}
-
-impl FromRequestParts<Arc<Companion>> for Asked {
-    type Rejection = Refused;
-
-    async fn from_request_parts(request: &mut Parts, companion: &Arc<Companion>) -> Result<Self, Refused> {
-        let (route, text) = (request.uri.path().trim_start_matches('/'), request.uri.query().unwrap_or_default());
-        let question = Question::from_route(route, text).expect("each of these routes is a question");
-        let (question, mut query) =
-            (question.map_err(Refused::bad)?, Query::from_parameters(text).map_err(Refused::bad)?);
-        query.moment.clearance = request.extensions.get::<Identity>().expect("the API is guarded").clearance.clone();
-        let given = |name: &str| form_urlencoded::parse(text.as_bytes()).find(|it| it.0 == name && !it.1.is_empty());
-        let (frozen, wants_packed) =
-            (given("frozen").map(|it| it.1.into()), given("format").is_some_and(|it| it.1 == "packed"));
-        Ok(Self { companion: companion.clone(), question, query, frozen, wants_packed })
-    }
 }

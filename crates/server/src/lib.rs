@@ -3,9 +3,12 @@
 mod access;
 mod api;
 pub mod bundle;
+mod reading;
 mod refusal;
+mod schema;
 mod shelf;
 mod views;
+mod writing;
 
 use std::{io, net::SocketAddr, sync::Arc, time::SystemTime};
 
@@ -27,9 +30,11 @@ use shelf::Shelf;
 use store::{Store, Views};
 use tokio::net::TcpListener;
 use tower_http::set_header::SetResponseHeaderLayer;
+use writing::Intake;
 
 pub struct Companion {
     store: Arc<Store>,
+    intake: Intake,
     shelf: Shelf,
     access: Arc<Access>,
     /// Whether it serves the example hosts, which name the demo's assets.
@@ -38,7 +43,13 @@ pub struct Companion {
 
 impl Companion {
     pub fn new(store: Arc<Store>, views: Views, access: Access) -> Self {
-        Self { store, shelf: Shelf::new(views), access: access.into(), has_examples: false }
+        Self {
+            intake: Intake::new(store.clone()),
+            store,
+            shelf: Shelf::new(views),
+            access: access.into(),
+            has_examples: false,
+        }
     }
 
     /// Serves until the process ends.

@@ -5,7 +5,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use graph::{ReadError, StoreError};
+use graph::{ReadError, StoreError, fold::WriteError};
 use model::Problem;
 
 pub struct Refused(StatusCode, Box<Problem>);
@@ -17,6 +17,14 @@ impl Refused {
 
     pub fn bad(error: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, error)
+    }
+
+    pub fn busy() -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "more is arriving than can be written just now; send it again")
+    }
+
+    pub fn into_cause(self) -> String {
+        self.1.error
     }
 
     /// Says how to sign in, if that is what it takes.
@@ -44,9 +52,21 @@ impl From<StoreError> for Refused {
     }
 }
 
+impl From<WriteError> for Refused {
+    fn from(error: WriteError) -> Self {
+        match error {
+            WriteError::Refused(cause) => Self::new(StatusCode::CONFLICT, cause),
+            WriteError::Store(error) => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("nothing was written. {error}"))
+            }
+        }
+    }
+}
+
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
         let challenge = (self.0 == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.0, challenge, Json(self.1)).into_response()
+        let retry = (self.0 == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, "1")]);
+        (self.0, challenge, retry, Json(self.1)).into_response()
     }
 }

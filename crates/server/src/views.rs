@@ -90,7 +90,7 @@ pub async fn add(
         shown.extend(ids(&self::answer(&companion, None, &Query { filters: Vec::new(), ..query.clone() }).await?));
     }
     // Of all frozen answers, only that of a plain focus can be walked again without what is restricted.
-    if frozen && (view.view.is_filtered() || view.view.focus.is_none()) {
+    if frozen && (view.view.is_filtered() || view.view.focus.is_none() || view.view.is_incident) {
         named.extend_from_slice(&shown);
     }
     let mut record = Record::new(name.trim().to_owned(), &author, view, &named, &shown);

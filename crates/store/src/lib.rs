@@ -4,35 +4,42 @@
 //! Promise: a write is all or nothing, and a read sees every write committed before it, by any process, or else says
 //! that it is pending.
 
+mod file;
 mod neo4j;
 mod sqlite;
+mod writes;
 
-use std::{path::Path, sync::mpsc};
+use std::{path::Path, sync::Arc};
+
+use file::File;
 
 use graph::{
     Question, ReadError, Reply, StoreError,
-    memory::{Estate, Index, Memory},
+    memory::{Estate, Memory},
 };
-use model::{Answer, AssetId, Claim, Query};
+use model::{Answer, AssetId, Claim, Clearance, Moment, Pulse, Query, Time};
 use neo4j::{Following, Mapped, Written};
 pub use neo4j::{Mapping, Neo4j, Progress, Settings};
-use sqlite::Database;
+
 pub use sqlite::{Missing, Views};
-use tokio::sync::{RwLock, RwLockReadGuard};
+use tokio::sync::RwLock;
+pub use writes::Origin;
 
 pub struct Store(Backing);
 
 #[expect(clippy::large_enum_variant, reason = "a process has one store")]
 enum Backing {
-    Memory(RwLock<Memory>),
+    Memory(RwLock<Held>),
     File(File, Option<Written>),
     Mapped(Mapped),
 }
 
-/// A database, and an index that follows its outbox.
-struct File {
-    database: Database,
-    index: RwLock<Index>,
+#[derive(Default)]
+struct Held {
+    memory: Memory,
+    /// The claims that came from no served file, and so outlast a reload.
+    sent: Vec<Arc<Claim>>,
+    revision: i64,
 }
 
 /// Evaluates `$read` with this store's Topology and Catalog, whose types differ from store to store. Writers to the
@@ -40,9 +47,9 @@ struct File {
 macro_rules! reading {
     ($store:expr, |$topology:pat_param, $catalog:ident| $read:expr) => {
         match &$store.0 {
-            Backing::Memory(memory) => {
-                let memory = memory.read().await;
-                let $catalog = &memory.estate();
+            Backing::Memory(held) => {
+                let held = held.read().await;
+                let $catalog = &held.memory.estate();
                 let $topology = $catalog;
                 $read
             }
@@ -117,22 +124,30 @@ impl Store {
         }
     }
 
-    /// Gives the number of claims that were new. Blocks, so call it off the async runtime.
-    pub fn add(&self, claims: Vec<Claim>, progress: &mut dyn FnMut(usize, usize)) -> Result<usize, StoreError> {
+    pub async fn pulse(&self, clearance: &Clearance, now: Time) -> Result<Pulse, StoreError> {
+        let (revision, contexts) = (
+            self.revision(now).await?,
+            match &self.0 {
+                Backing::Memory(held) => held.read().await.memory.index().contexts(clearance),
+                Backing::File(file, _) => file.index().await?.contexts(clearance),
+                Backing::Mapped(_) => Vec::new(),
+            },
+        );
+        Ok(Pulse { revision, contexts })
+    }
+
+    /// It differs after each write. A mapped graph cannot say when it has changed, so its own turns over with the clock.
+    pub async fn revision(&self, now: Time) -> Result<i64, StoreError> {
+        const MAPPED_MICROS: i64 = 15_000_000;
         match &self.0 {
-            Backing::Memory(memory) => Ok(memory.blocking_write().add(claims, progress)),
-            Backing::File(file, _) => file.database.write(claims, progress),
-            Backing::Mapped(_) => Err(StoreError::lasting("a mapped graph", "it is only ever read")),
+            Backing::Memory(held) => Ok(held.read().await.revision),
+            Backing::File(file, _) => file.database.revision(),
+            Backing::Mapped(_) => Ok(now.micros() / MAPPED_MICROS),
         }
     }
 
-    /// Takes the claims of files that have changed. Memory mirrors its files, so it starts again; a file keeps history.
-    pub fn reload(&self, claims: Vec<Claim>) -> Result<(), StoreError> {
-        let Backing::Memory(memory) = &self.0 else { return self.add(claims, &mut |_, _| ()).map(drop) };
-        let mut fresh = Memory::default();
-        fresh.add(claims, &mut |_, _| ());
-        std::mem::swap(&mut *memory.blocking_write(), &mut fresh);
-        Ok(())
+    async fn resolve(&self, name: &str) -> Result<AssetId, ReadError> {
+        reading!(self, |_, catalog| graph::resolve(name, &Moment::default(), catalog).await)
     }
 
     /// Whether it has an outbox that [`relay`](Self::relay) carries to Neo4j.
@@ -155,47 +170,5 @@ impl Store {
     /// Deletes the graph that Watershed wrote to Neo4j, from whichever file, so that the next relay starts afresh.
     pub async fn clear_neo4j(&self) -> Result<(), StoreError> {
         if let Backing::File(_, Some(written)) = &self.0 { written.clear().await } else { Ok(()) }
-    }
-}
-
-impl File {
-    fn open(path: &Path, missing: Missing) -> Result<Self, StoreError> {
-        Ok(Self { database: Database::open(path, missing)?, index: RwLock::default() })
-    }
-
-    /// Takes what is new in the outbox first, which is why the embedded store never has a `pending` gap.
-    async fn index(&self) -> Result<RwLockReadGuard<'_, Index>, StoreError> {
-        let index = self.index.read().await;
-        if index.sequence() == self.database.last_sequence()? {
-            return Ok(index);
-        }
-        drop(index);
-        let mut index = self.index.write().await;
-        self.follow(&mut index)?;
-        Ok(index.downgrade())
-    }
-
-    /// One thread decodes rows while this one links them.
-    fn follow(&self, index: &mut Index) -> Result<(), StoreError> {
-        const ROWS: usize = 512;
-        let after = index.sequence();
-        if after == 0 {
-            index.reserve(self.database.rows_after(0)?);
-        }
-        let (sender, batches) = mpsc::sync_channel(8);
-        std::thread::scope(|scope| {
-            let decoder = scope.spawn(move || {
-                let (mut batch, mut traits) = (Vec::with_capacity(ROWS), foldhash::HashSet::default());
-                self.database.outbox(after, |sequence, id, mut record| {
-                    record.iter_mut().for_each(|record| record.profile.share_traits(&mut traits));
-                    batch.push((sequence, id, record));
-                    batch.len() < ROWS || sender.send(std::mem::replace(&mut batch, Vec::with_capacity(ROWS))).is_ok()
-                })?;
-                _ = sender.send(batch);
-                Ok(())
-            });
-            batches.into_iter().flatten().for_each(|(sequence, id, record)| index.update(&id, record, sequence));
-            decoder.join().expect("decoding does not panic")
-        })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use model::{Answer, Attributes, Basis, Claim, Name, Query, Run, Scope, Time};
-use store::{Missing, Store};
+use store::{Missing, Origin, Store};
 
 fn ask(store: &Store, at: Option<i64>) -> Answer {
     let mut query = Query::select("*");
@@ -12,7 +12,7 @@ fn ask(store: &Store, at: Option<i64>) -> Answer {
 }
 
 fn add(store: &Store, claim: &Claim) -> usize {
-    store.add(vec![claim.clone()], &mut |_, _| ()).unwrap()
+    store.add(vec![claim.clone()], Origin::Stream, &mut |_, _| ()).unwrap().added
 }
 
 fn random_claim(random: &mut fastrand::Rng) -> Claim {
@@ -22,14 +22,10 @@ fn random_claim(random: &mut fastrand::Rng) -> Claim {
             ["a", "A", "b", "'\0\"é"][random.usize(..4)],
         )
     };
-    let run = Run {
-        id: random.u8(..3).to_string(),
-        version: Some(random.u8(..2).to_string()),
-        completed: true,
-        exact: false,
-    };
+    let run = Run { id: random.u8(..3).to_string(), completed: true, exact: false };
     let (family, basis) = if random.bool() { ("declared", Basis::Declared) } else { ("runs", Basis::Observed(run)) };
     let mut claim = Claim::new(Scope::new(family, &[]), "test", Time::from_seconds(random.i64(1..6)), basis);
+    claim.version = claim.run().map(|_| random.u8(..2).to_string());
     for _ in 0..3 {
         let tags = Some(vec![random.alphabetic().to_string()]);
         claim.mention(name(random), Attributes { tags, ..Attributes::default() });
@@ -63,8 +59,9 @@ fn a_write_that_stops_halfway_leaves_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(&folder.path().join("lineage.db"), Missing::Create).unwrap();
     let claim = random_claim(&mut fastrand::Rng::with_seed(1));
-    let interrupted =
-        std::thread::scope(|scope| scope.spawn(|| store.add(vec![claim.clone()], &mut |_, _| panic!("stop"))).join());
+    let interrupted = std::thread::scope(|scope| {
+        scope.spawn(|| store.add(vec![claim.clone()], Origin::Stream, &mut |_, _| panic!("stop"))).join()
+    });
     assert!(interrupted.is_err() && ask(&store, None).assets.is_empty());
     assert_eq!(add(&store, &claim), 1);
 }

@@ -139,6 +139,26 @@ impl App {
         self.tell(|report| report.spoken = scene.spoken(card));
     }
 
+    pub fn select_edges(&self, segment: Option<u32>) {
+        const LISTED: usize = 30;
+        let scene = self.stage.scene();
+        let ends = segment.into_iter().flat_map(|segment| scene.edges_along(segment)).take(LISTED);
+        let edges: Vec<_> =
+            ends.map(|(ends, _)| [ends.upstream, ends.downstream].map(|card| scene.id(card).to_owned())).collect();
+        if edges != self.report().edges {
+            self.stage.select_segment(segment.filter(|_| !edges.is_empty()));
+            self.tell(|report| report.edges = edges);
+        }
+    }
+
+    /// The companion has had news, and the worker may have taken new statuses from it.
+    pub fn pulse(self: &Rc<Self>, repaints: bool) {
+        self.tell(|report| report.pulses += 1);
+        if repaints && self.report().shown.is_some() && !self.report().is_loading {
+            self.load();
+        }
+    }
+
     /// Asks the companion again.
     pub fn reload(self: &Rc<Self>) {
         self.loader.forget();
@@ -187,9 +207,12 @@ impl App {
         if saved == old && !has_failed {
             return;
         }
-        if saved.camera != old.camera || (&saved.view.focus, &saved.view.select) != (&old.view.focus, &old.view.select)
-        {
+        let [subject, before] = [&saved.view, &old.view].map(|view| (&view.focus, &view.select, view.is_incident));
+        if saved.camera != old.camera || subject != before {
             self.aim.replace(Some(saved.camera));
+        }
+        if saved.selected.is_some() {
+            self.select_edges(None);
         }
         let must_load = has_failed || old.view != saved.view;
         self.tell(|report| (report.state, report.selected, report.list) = (saved.view, saved.selected, saved.list));
@@ -246,6 +269,12 @@ impl App {
             Some(Action::Reveal(id, _)) if matches!(arrival, Arrival::InPlace(_)) => scene.find(id),
             _ => None,
         };
+        if arrival == Arrival::Repaint {
+            self.stage.repaint(scene);
+            self.take_aim(false);
+            return self.tell(|report| (report.shown, report.failure, report.spoken) = (shown, None, spoken));
+        }
+        self.select_edges(None);
         self.stage.present(scene, arrival);
         self.highlight();
         self.stage.hover(cursor.filter(|_| self.stage.element.matches(":focus-visible").unwrap_or(false)));

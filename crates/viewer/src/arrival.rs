@@ -8,7 +8,7 @@ use scene::{
 
 use crate::stage::Stage;
 
-/// Each but the last comes with how far the world has moved under the anchor.
+/// The first two come with how far the world has moved under the anchor.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arrival {
     /// Holds the anchor still.
@@ -16,12 +16,24 @@ pub enum Arrival {
     /// Starts with the anchor still, and moves to the opening position.
     Travel(DVec2),
     Cut,
+    /// Only colours and words differ.
+    Repaint,
 }
 
 /// Also tells the cards of `scene` where they come from.
 pub fn plan(stage: &Stage, report: &Report, now: Option<&Shown>, scene: &mut Scene) -> Arrival {
     let (Some(before), Some(now)) = (&report.shown, now) else { return Arrival::Cut };
     let (old, camera) = (stage.scene(), stage.camera());
+    let is_in_place = |card: u32| {
+        old.id(card) == scene.id(card) && old.cards[card as usize].centre() == scene.cards[card as usize].centre()
+    };
+    if now.state == before.state
+        && (old.cards.len(), old.segments.len(), old.summary.edges)
+            == (scene.cards.len(), scene.segments.len(), scene.summary.edges)
+        && (0..old.cards.len() as u32).all(is_in_place)
+    {
+        return Arrival::Repaint;
+    }
     let has_recovered = before.summary.edges == 0 && before.summary.is_passing && now.summary.edges > 0;
     let added = now.state.actions.get(before.state.actions.len()..).filter(|_| now.state.continues(&before.state));
     if let Some(added) = added.filter(|added| !has_recovered && !added.iter().any(Action::starts_afresh)) {
@@ -42,8 +54,8 @@ pub fn plan(stage: &Stage, report: &Report, now: Option<&Shown>, scene: &mut Sce
     ];
     let anchor =
         anchors.into_iter().flatten().find(|id| old.find(id).is_some() && scene.find(id).is_some()).map(str::to_owned);
-    let is_regrouped =
-        now.state.group != before.state.group || now.summary.closed_groups.abs_diff(before.summary.closed_groups) > 1;
+    let is_regrouped = (&now.state.group, now.state.is_incident) != (&before.state.group, before.state.is_incident)
+        || now.summary.closed_groups.abs_diff(before.summary.closed_groups) > 1;
     let was_in_sight = scene.focus.is_none() && camera.sees(old.bounds);
     let holds_still = has_same_subject && anchor.is_some() && !(has_recovered || is_regrouped || was_in_sight);
     match (anchor.is_some() || has_same_subject).then(|| scene.follow(&old, anchor.as_deref())).flatten() {

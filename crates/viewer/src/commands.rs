@@ -13,13 +13,31 @@ impl App {
             Command::Open { focus, select } => self.change(|saved| {
                 saved.selected.take_if(|selected| Some(&*selected) != focus.as_ref());
                 (saved.view.focus, saved.view.select, saved.view.actions) = (focus, select, Vec::new());
-                saved.camera = None;
+                (saved.camera, saved.view.is_incident) = (None, false);
                 if saved.view.is_start() {
-                    (saved.view.frozen, saved.view.hide, saved.view.only) = Default::default();
+                    (saved.view.frozen, saved.view.hide, saved.view.only, saved.view.compare) = Default::default();
                 }
             }),
+            Command::Incident(asset) => self.change(|saved| {
+                (saved.view.is_incident, saved.view.actions, saved.view.compare) = (asset.is_some(), Vec::new(), None);
+                if asset.is_some() {
+                    (saved.view.focus, saved.view.select, saved.selected) = (asset, None, None);
+                }
+                saved.camera = None;
+            }),
+            Command::SelectEdges(segment) => {
+                self.obey(Command::Select(None));
+                self.select_edges(Some(segment));
+            }
+            Command::At(at) => self.change(|saved| saved.view.at = at),
+            Command::Context(context) => self.change(|saved| saved.view.context = context),
+            Command::Compare(other) => {
+                self.obey(Command::Select(None));
+                self.change(|saved| saved.view.compare = other);
+            }
             Command::Select(id) => {
                 self.dismiss_refusal();
+                self.select_edges(None);
                 self.change(|saved| saved.selected = id);
             }
             Command::GoTo(id) => match scene.find(&id) {
@@ -61,6 +79,7 @@ impl App {
         let scene = self.stage.scene();
         let at = match hit {
             Hit::Header(group) => return Command::Act(Action::Close(scene.groups[group as usize].id.clone())),
+            Hit::Segment(segment) => return Command::SelectEdges(segment),
             Hit::Card(card) | Hit::Handle(card, _) | Hit::SearchButton(card) => card,
         };
         let (card, id) = (&scene.cards[at as usize], scene.id(at).to_owned());

@@ -130,6 +130,7 @@ impl Input {
             Command::Act(Action::Close(id)) => ["Close ", scene.find_group(&id).map_or("", |it| &it.title)].concat(),
             Command::Act(Action::Collapse(_, side)) => ["Collapse ", side.as_str()].concat(),
             Command::Act(Action::Expand(_, side)) => ["Show more ", side.as_str()].concat(),
+            Command::SelectEdges(_) => "Who claims this edge".to_owned(),
             Command::Reload => "Not known. Click to ask again".to_owned(),
             _ if matches!(hit, Hit::SearchButton(_)) => "Search and count these".to_owned(),
             _ => hit.card().map_or("", |card| scene.name(card)).to_owned(),

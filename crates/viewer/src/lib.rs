@@ -99,6 +99,10 @@ impl Viewer {
         self.app.error()
     }
 
+    pub fn pulse(&self, repaints: bool) {
+        self.app.pulse(repaints);
+    }
+
     pub fn fit(&self) {
         self.app.stage.fit();
     }

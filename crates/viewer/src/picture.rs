@@ -22,6 +22,7 @@ pub struct Picture {
     pub zoomed_ms: f64,
     pub hovered: Option<u32>,
     pub selected: Option<u32>,
+    pub segment: Option<u32>,
     /// Made by the next frame, when absent.
     pub emphasis: Option<Emphasis>,
     pub is_new: bool,
@@ -40,6 +41,7 @@ impl Picture {
             zoomed_ms: f64::MIN,
             hovered: None,
             selected: None,
+            segment: None,
             emphasis: None,
             is_new: true,
             is_drawn: false,
@@ -50,6 +52,9 @@ impl Picture {
     /// A focus opens centred and legible, and a selection whole.
     pub fn opening(&self) -> Camera {
         match self.scene.focus {
+            Some(focus) if self.scene.summary.is_incident => {
+                self.camera.triaging(self.scene.cards[focus as usize].rect(), self.scene.bounds)
+            }
             Some(focus) => self.camera.reading(self.scene.cards[focus as usize].centre(), self.scene.bounds),
             None => self.camera.fitted(self.scene.bounds),
         }
@@ -85,7 +90,9 @@ impl Picture {
         }
         let emphasis = self.emphasis.get_or_insert_with(|| {
             renderer.emphasis_changed();
-            if self.hovered.or(self.selected).is_some() {
+            if let Some(segment) = self.segment {
+                Emphasis::of_segment(&self.scene, segment)
+            } else if self.hovered.or(self.selected).is_some() {
                 Emphasis::new(&self.scene, self.hovered, self.selected)
             } else {
                 Emphasis::default()

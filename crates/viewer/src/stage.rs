@@ -125,7 +125,7 @@ impl Stage {
             (picture.hovered, picture.selected, picture.emphasis, picture.flight) = (None, None, None, None);
             picture.is_untouched = !matches!(arrival, Arrival::InPlace(_));
             match arrival {
-                Arrival::InPlace(_) => {}
+                Arrival::InPlace(_) | Arrival::Repaint => {}
                 Arrival::Travel(_) => picture.fly(picture.opening()),
                 Arrival::Cut => picture.camera = picture.opening(),
             }
@@ -133,6 +133,10 @@ impl Stage {
         // Building a scene's geometry need not wait for a frame, which is slow to come while the GPU is busy.
         let me = self.me.clone();
         after(0, move || me.upgrade().filter(|stage| stage.picture.borrow().is_new).iter().for_each(|it| it.frame()));
+    }
+
+    pub fn repaint(&self, scene: Scene) {
+        self.update(|picture| (picture.scene, picture.is_new, picture.emphasis) = (scene.into(), true, None));
     }
 
     pub fn resize(&self, viewport: DVec2) {
@@ -188,7 +192,7 @@ impl Stage {
 
     /// The size that the details panel leaves free: left of it or, in a narrow element, above it.
     fn beside_panel(&self) -> DVec2 {
-        let panel = self.element.parent_element().and_then(|it| it.query_selector(".details").ok()?);
+        let panel = self.element.parent_element().and_then(|it| it.query_selector(".side:not([hidden])").ok()?);
         let corner = panel
             .map(JsCast::unchecked_into::<HtmlElement>)
             .map(|it| dvec2(it.offset_left().into(), it.offset_top().into()));
@@ -235,6 +239,10 @@ impl Stage {
         if self.picture.borrow().selected != card {
             self.update(|picture| (picture.selected, picture.emphasis) = (card, None));
         }
+    }
+
+    pub fn select_segment(&self, segment: Option<u32>) {
+        self.update(|picture| (picture.segment, picture.emphasis) = (segment, None));
     }
 
     /// When all is drawn and nothing moves; or at once if nothing can be drawn.

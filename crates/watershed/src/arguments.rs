@@ -32,7 +32,7 @@ pub enum Command {
         after_help = "Examples:\n  watershed serve ~/my-dbt-project\n  watershed serve --db lineage.db\n  watershed serve --db lineage.db --neo4j bolt://localhost:7687\n  watershed serve --config mapping.toml"
     )]
     Serve {
-        /// dbt projects, OpenLineage events or plain graphs; reloaded when they change
+        /// Files or folders, as `import` takes them; reloaded when they change
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
         #[command(flatten)]
@@ -42,12 +42,16 @@ pub enum Command {
         #[command(flatten)]
         listening: Listening,
     },
-    /// Add files to a database
-    #[command(after_help = "Example:\n  watershed import target/ events.jsonl.gz --db lineage.db")]
+    /// Add files to a database, or send them to a running companion
+    #[command(
+        after_help = "Examples:\n  watershed import target/ events.jsonl.gz --db lineage.db\n  watershed import target/ --context staging --url https://lineage.example.com"
+    )]
     Import {
-        /// dbt projects, OpenLineage events or plain graphs
+        /// dbt projects, OpenLineage events, DataHub files, Snowflake or Databricks exports, claims or plain graphs
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
+        #[command(flatten)]
+        remote: Remote,
         #[command(flatten)]
         stores: Stores,
         #[command(flatten)]
@@ -73,9 +77,56 @@ pub enum Command {
         #[command(flatten)]
         asked: Asked,
         #[command(flatten)]
-        source: Source,
+        place: Place,
+    },
+    /// Rank the likely causes of an asset's trouble
+    #[command(
+        after_help = "Examples:\n  watershed why orders --db lineage.db\n  watershed why orders --at 2026-03-01T02:00Z --db lineage.db --format html > incident.html"
+    )]
+    Why {
+        /// An id or an unambiguous name
+        asset: String,
         #[command(flatten)]
-        naming: Naming,
+        when: When,
+        /// The table, JSON and CSV list the causes; the others draw the incident
+        #[arg(long, value_enum, default_value_t = Format::Table)]
+        format: Format,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// List the assets, edges, columns and statuses that differ between two moments
+    #[command(after_help = "Example:\n  watershed diff +orders --since 2026-03-01 --db lineage.db")]
+    Diff {
+        /// In dbt's syntax; everything if left out
+        selector: Vec<String>,
+        /// The earlier moment. The later is --at, or now
+        #[arg(long, value_name = "TIME")]
+        since: Time,
+        #[command(flatten)]
+        when: When,
+        #[arg(long, value_enum, default_value_t = Listing::Table)]
+        format: Listing,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Check that the stores can be reached and agree, and list names that look like one asset's
+    Doctor {
+        #[arg(long, value_enum, default_value_t = Listing::Table)]
+        format: Listing,
+        #[command(flatten)]
+        place: Place,
+    },
+    /// Take back an import, a job or a wrong alias; with none of these, list the imports
+    #[command(
+        after_help = "Examples:\n  watershed retract --db lineage.db\n  watershed retract --import 7 --db lineage.db\n  watershed retract --job etl.scratch --url https://lineage.example.com"
+    )]
+    Retract {
+        #[command(flatten)]
+        what: Taken,
+        #[command(flatten)]
+        stores: Stores,
+        #[command(flatten)]
+        remote: Remote,
     },
     /// Write the element's files to a folder, for a site that has no companion
     Bundle {
@@ -88,12 +139,8 @@ pub enum Command {
 pub struct Asked {
     /// In dbt's syntax; everything if left out
     pub selector: Vec<String>,
-    /// Whose runs and checks give the status
-    #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
-    pub context: Context,
-    /// A past moment, such as 2026-03-01T09:30:00Z
-    #[arg(long, value_name = "TIME")]
-    pub at: Option<Time>,
+    #[command(flatten)]
+    pub when: When,
     /// Leave out what a term such as kind:job matches, and bridge over it; may be repeated
     #[arg(long, value_name = "TERM")]
     pub hide: Vec<String>,
@@ -114,6 +161,50 @@ pub struct Asked {
 }
 
 #[derive(Args)]
+pub struct When {
+    /// Whose runs and checks give the status
+    #[arg(long, value_name = "C", default_value = "prod", value_parser = context)]
+    pub context: Context,
+    /// A past moment, such as 2026-03-01T09:30:00Z
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<Time>,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub struct Taken {
+    /// All that an import brought, by its number
+    #[arg(long, value_name = "N")]
+    pub import: Option<i64>,
+    /// All that a job has sent, by its id or name
+    #[arg(long, value_name = "JOB")]
+    pub job: Option<String>,
+    /// Two ids that are not one asset, whoever says so from now on
+    #[arg(long, value_name = "ID", num_args = 2, action = clap::ArgAction::Set)]
+    pub alias: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Place {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub remote: Remote,
+    #[command(flatten)]
+    pub naming: Naming,
+}
+
+#[derive(Args)]
+pub struct Remote {
+    /// Use a running companion, such as https://lineage.example.com; WATERSHED_TOKEN signs in
+    #[arg(long, value_name = "URL", conflicts_with_all = ["db", "neo4j", "config"])]
+    pub url: Option<Url>,
+    /// Let --url be plain HTTP to another machine, which shows the token to that network
+    #[arg(long, requires = "url")]
+    pub allow_http: bool,
+}
+
+#[derive(Args)]
 pub struct Source {
     /// Read a file or folder; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -130,18 +221,18 @@ pub struct Stores {
     /// Keep the edges in Neo4j, such as bolt://localhost:7687; NEO4J_USERNAME and NEO4J_PASSWORD sign in
     #[arg(long, value_name = "URL")]
     pub neo4j: Option<String>,
-    /// Read these settings, more of Neo4j's, the mapping of your own graph, or access rules from a TOML file
+    /// Read these settings from a TOML file, with rules for names, access and retention, or a mapping of your own graph
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct Naming {
-    /// The OpenLineage namespace of a dbt project's warehouse, such as snowflake://org-account
+    /// The OpenLineage namespace of the warehouse, for files that name no server, such as snowflake://org-account
     #[arg(long, value_name = "NS")]
     pub namespace: Option<String>,
     /// Read a database or database.schema under its production name; may be repeated
-    #[arg(long = "map", value_name = "FROM=TO", value_parser = relocation)]
+    #[arg(long = "map", value_name = "FROM=TO", value_parser = formats::relocation)]
     pub relocations: Vec<(String, String)>,
 }
 
@@ -183,11 +274,12 @@ pub enum Format {
     Mermaid,
 }
 
-fn context(label: &str) -> Result<Context, Infallible> {
-    Ok(Context::new(label))
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Listing {
+    Table,
+    Json,
 }
 
-fn relocation(text: &str) -> Result<(String, String), &'static str> {
-    let names = text.split_once('=').filter(|(from, to)| !from.is_empty() && !to.is_empty());
-    names.map(|(from, to)| (from.to_owned(), to.to_owned())).ok_or("write it like dev.dbt_ann=analytics.marts")
+fn context(label: &str) -> Result<Context, Infallible> {
+    Ok(Context::new(label))
 }

@@ -2,10 +2,12 @@
 
 use std::{
     env, fs,
+    num::NonZeroU16,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use graph::fold::{Rules, WriteError};
 use serde::Deserialize;
 use server::{
     Access,
@@ -21,8 +23,23 @@ pub struct Config {
     pub db: Option<PathBuf>,
     neo4j: Option<Settings>,
     mapping: Option<Mapping>,
+    /// Without the table, a database keeps the rules that it was last given.
+    names: Option<Rules>,
+    pub evidence: Option<Retention>,
     #[serde(default)]
     access: settings::Settings,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Retention {
+    keep_days: NonZeroU16,
+}
+
+impl Retention {
+    pub fn enforce(self, store: &Store) -> Result<(), WriteError> {
+        store.expire(server::now().plus_seconds(-86_400 * i64::from(self.keep_days.get())))
+    }
 }
 
 impl Config {
@@ -35,6 +52,10 @@ impl Config {
         }
         match (&config.db, &config.neo4j, &config.mapping) {
             (Some(_), _, Some(_)) => bail!("a mapped graph is only read, so it takes no --db"),
+            (.., Some(_)) if config.names.is_some() => {
+                bail!("a mapped graph is only read, so [names] does not apply to it")
+            }
+            (None, ..) if config.evidence.is_some() => bail!("[evidence] applies to a database, so give --db FILE"),
             (None, Some(_), None) => bail!(
                 "Neo4j holds only the edges, so give --db FILE for the rest. To read a graph of your own, give --config \
                  FILE with a [mapping]"
@@ -84,12 +105,18 @@ impl Config {
 
     /// With no store named, it is one in memory.
     pub fn open(self, missing: Missing) -> Result<Store> {
-        Ok(match (self.db, self.neo4j, self.mapping) {
+        let store = match (self.db, self.neo4j, self.mapping) {
             (_, settings, Some(mapping)) => Store::mapped(neo4j(settings.unwrap_or_default())?, mapping),
             (Some(db), Some(settings), None) => Store::over_neo4j(&db, missing, neo4j(settings)?)?,
             (Some(db), None, None) => Store::open(&db, missing)?,
             (None, _, None) => Store::in_memory(),
-        })
+        };
+        if let Some(rules) = &self.names
+            && crate::linking(|progress| store.set_rules(rules, progress))?
+        {
+            eprintln!("The database now goes by these [names].");
+        }
+        Ok(store)
     }
 
     fn read(path: &Path) -> Result<Self> {
@@ -135,6 +162,6 @@ fn read(file: &PathBuf) -> Result<String> {
     fs::read_to_string(file).with_context(|| file.display().to_string())
 }
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }

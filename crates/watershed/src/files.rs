@@ -50,6 +50,22 @@ impl Files {
         self.paths.is_empty()
     }
 
+    /// The paths as they were given.
+    pub fn label(&self) -> String {
+        self.paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// What a companion needs, to read the files as this does.
+    pub fn parameters(&self) -> String {
+        let mut parameters = form_urlencoded::Serializer::new(String::new());
+        parameters
+            .append_pair("context", self.context.as_str())
+            .extend_pairs(self.naming.namespace.iter().map(|it| ("namespace", it)));
+        parameters
+            .extend_pairs(self.naming.relocations.iter().map(|(from, to)| ("map", format!("{from}={to}"))))
+            .finish()
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         let stamp = |path: &Path| fs::metadata(path).and_then(|it| Ok((it.len(), it.modified()?))).ok();
         let found = self.paths.iter().flat_map(|path| find(path).unwrap_or_default());
@@ -62,7 +78,7 @@ impl Files {
             namespace: self.naming.namespace.clone(),
             relocations: self.naming.relocations.clone(),
             context: self.context.clone(),
-            now: crate::now(),
+            ..Options::new(crate::now())
         });
         let found = self.paths.iter().map(|path| find(path)).collect::<Result<Vec<_>>>()?;
         let size = |file: &Found| fs::metadata(&file.path).map_or(0, |metadata| metadata.len());
@@ -82,7 +98,7 @@ impl Files {
             }
             if skipped.len() - before == files.len() {
                 bar.suspend(|| warn(&skipped));
-                bail!("{}: the folder has no dbt artifacts, OpenLineage events or plain graphs", path.display());
+                bail!("{}: the folder has no dbt artifacts, OpenLineage events or other lineage", path.display());
             }
         }
         drop(bar);

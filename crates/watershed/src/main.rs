@@ -2,11 +2,16 @@
 
 mod arguments;
 mod config;
+mod diff;
+mod doctor;
 mod files;
+mod lineage;
 mod output;
 mod query;
 mod relay;
 mod watch;
+mod why;
+mod writes;
 
 use std::{
     collections::HashSet,
@@ -16,18 +21,21 @@ use std::{
     path::PathBuf,
     process::ExitCode,
     sync::Arc,
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Context as _, Result, ensure};
-use arguments::{Arguments, Command, Listening, Naming, Source};
+use arguments::{Arguments, Command, Listening};
 use clap::Parser;
-use config::Config;
+use config::{Config, Retention};
 use files::Files;
-use graph::{ReadError, StoreError};
+use graph::{ReadError, StoreError, fold::Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use model::{Claim, Context};
+use lineage::Lineage;
+use model::Context;
 use server::{Access, Companion, now};
-use store::{Missing, Store, Views};
+use store::{Missing, Origin, Store, Views};
 use tokio::runtime::Runtime;
 
 #[global_allocator]
@@ -40,19 +48,28 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     eprintln!("error: {}", output::printable(&format!("{error:#}")));
-    if let Some(error) = error.downcast_ref::<ReadError>().filter(|error| !error.candidates().is_empty()) {
+    let remote = error.downcast_ref::<client::RemoteError>();
+    if remote.is_some_and(|error| matches!(error.status, Some(401 | 403))) {
+        eprintln!("The token is read from WATERSHED_TOKEN.");
+    }
+    let candidates = error.downcast_ref().map(ReadError::candidates).or(remote.map(|error| &*error.problem.candidates));
+    if let Some(candidates @ [_, ..]) = candidates {
         eprintln!("Did you mean:");
-        error.candidates().iter().for_each(|asset| eprintln!("  {}", output::printable(asset.id.as_str())));
+        candidates.iter().for_each(|asset| eprintln!("  {}", output::printable(asset.id.as_str())));
     }
     ExitCode::FAILURE
 }
 
 fn run(command: Command) -> Result<()> {
     let runtime = Runtime::new()?;
+    // Freeing a large estate piece by piece takes longer than a question does.
+    let open = |place, context: &Context| Lineage::open(place, context).map(|lineage| &*Box::leak(Box::new(lineage)));
     match command {
         Command::Demo { assets, seed, listening } => {
             let (store, access) = (Store::in_memory(), Config::default().access(&listening)?);
-            add(&store, vec![formats::demo::estate(assets as usize, seed, now())])?;
+            linking(|progress| {
+                store.add(formats::demo::estate(assets as usize, seed, now()), Origin::Served("", now()), progress)
+            })?;
             runtime.block_on(serve(Arc::new(store), None, access, &listening, true))
         }
         Command::Serve { paths, source, naming, listening } => {
@@ -65,7 +82,7 @@ fn run(command: Command) -> Result<()> {
             ensure!(files.is_empty() || !config.is_mapped(), "a mapped graph is only read, so it takes no PATH");
             let (access, db, seen) = (config.access(&listening)?, config.db.clone(), files.fingerprint());
             let read = files.read(&HashSet::new())?;
-            let store = Arc::new(config.open(Missing::Create)?);
+            let (retention, store) = (config.evidence, Arc::new(config.open(Missing::Create)?));
             match runtime.block_on(check(&store)) {
                 // Neo4j may be starting alongside. Where there is a relay, that says so.
                 Err(error) if error.is_passing && store.relays() => {}
@@ -73,24 +90,20 @@ fn run(command: Command) -> Result<()> {
                 checked => checked?,
             }
             if !files.is_empty() {
-                add(&store, read.claims)?;
+                linking(|progress| store.add(read.claims, Origin::Served(&files.label(), now()), progress))?;
                 watch::start(files, seen, read.files, store.clone());
             }
+            retention.into_iter().for_each(|retention| expire_hourly(retention, store.clone()));
             runtime.block_on(serve(store, db, access, &listening, false))
         }
-        Command::Import { paths, stores, naming, context } => {
-            let config = Config::new(stores)?;
-            ensure!(!config.is_mapped(), "a mapped graph is only read, so nothing can be imported into it");
-            let db = config.db.clone().context("say where to put it, with --db FILE")?;
-            // Everything is read before the store is opened, so that a bad file leaves no trace.
-            let read = Files::new(paths, naming, context).read(&HashSet::new())?;
-            let (summary, store) = (read.summary(), config.open(Missing::Create)?);
-            runtime.block_on(check(&store)).context("nothing was imported")?;
-            let news = if add(&store, read.claims)? > 0 { "" } else { "; it held all of them already" };
-            let unsent = || format!("it is all in {}, and `watershed relay` can send it to Neo4j later", db.display());
-            runtime.block_on(relay::to_the_end(&store)).with_context(unsent)?;
-            let also = if store.relays() { " and Neo4j" } else { "" };
-            Ok(writeln!(io::stdout(), "Imported {summary} into {}{also}{news}.", db.display())?)
+        Command::Import { paths, remote, stores, naming, context } => {
+            match (Files::new(paths, naming, context), remote.companion()?) {
+                (files, Some(companion)) => writes::send(&files, &companion),
+                (files, None) => writes::import(&files, Config::new(stores)?, &runtime),
+            }
+        }
+        Command::Retract { what, stores, remote } => {
+            writes::retract(what, Config::new(stores)?, remote.companion()?, &runtime)
         }
         Command::Relay { stores, rebuild } => runtime.block_on(async {
             let store = Config::new(stores)?.open(Missing::Refuse)?;
@@ -103,16 +116,14 @@ fn run(command: Command) -> Result<()> {
             store.audit().await?;
             Ok(writeln!(io::stdout(), "Sent {sent}; Neo4j is up to date.")?)
         }),
-        Command::Query { asked, source, naming } => {
-            let store = to_query(source, naming, &asked.context)?;
-            runtime
-                .block_on(check(&store))
-                .or_else(|error| if error.is_passing && asked.partial { Ok(()) } else { Err(error) })?;
-            runtime.block_on(query::print(&asked, &store))?;
-            // Freeing a large estate piece by piece takes longer than the query did.
-            std::mem::forget(store);
-            Ok(())
+        Command::Query { asked, place } => runtime.block_on(query::print(&asked, open(place, &asked.when.context)?)),
+        Command::Why { asset, when, format, place } => {
+            runtime.block_on(why::print(&asset, &when, format, open(place, &when.context)?))
         }
+        Command::Diff { selector, since, when, format, place } => {
+            runtime.block_on(diff::print(&when.view(&selector), since, format, open(place, &when.context)?))
+        }
+        Command::Doctor { format, place } => runtime.block_on(doctor::print(format, open(place, &Context::default())?)),
         Command::Bundle { folder } => {
             let place = || folder.display().to_string();
             fs::create_dir_all(&folder).with_context(place)?;
@@ -124,18 +135,13 @@ fn run(command: Command) -> Result<()> {
     }
 }
 
-fn to_query(source: Source, naming: Naming, context: &Context) -> Result<Store> {
-    let config = Config::new(source.stores)?;
-    if config.has_store() {
-        ensure!(source.from.is_empty(), "give --from or a store, not both; `import` adds files to a database");
-        let renames = naming.namespace.is_some() || !naming.relocations.is_empty();
-        ensure!(!renames, "--namespace and --map apply to files, so give them to `import`");
-        return config.open(Missing::Refuse);
-    }
-    ensure!(!source.from.is_empty(), "say where the lineage is, with --from PATH or --db FILE");
-    let store = Store::in_memory();
-    add(&store, Files::new(source.from, naming, context.clone()).read(&HashSet::new())?.claims)?;
-    Ok(store)
+fn expire_hourly(retention: Retention, store: Arc<Store>) {
+    thread::spawn(move || {
+        loop {
+            retention.enforce(&store).unwrap_or_else(|error| warn(format!("old results were not deleted: {error}")));
+            thread::sleep(Duration::from_secs(3_600));
+        }
+    });
 }
 
 async fn check(store: &Store) -> Result<(), StoreError> {
@@ -146,14 +152,15 @@ fn warn(text: impl AsRef<str>) {
     eprintln!("warning: {}", output::printable(text.as_ref()));
 }
 
-fn add(store: &Store, claims: Vec<Claim>) -> Result<usize> {
+/// Shows how far a write has come.
+fn linking<T>(write: impl FnOnce(Progress) -> T) -> T {
     let bar = progress_bar(0, "Linking {wide_bar} {human_pos}/{human_len} assets");
-    Ok(store.add(claims, &mut |done, total| {
+    write(&mut |done, total| {
         if done.is_multiple_of(256) {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         }
-    })?)
+    })
 }
 
 async fn serve(

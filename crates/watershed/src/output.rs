@@ -20,6 +20,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
 }
 
+pub fn json(value: &impl serde::Serialize, out: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out).and_then(|()| out.flush())
+}
+
 fn neighbours(answer: &Answer) -> HashMap<&AssetId, Sides<Vec<&str>>> {
     let mut all: HashMap<_, Sides<Vec<_>>> = answer.assets.iter().map(|it| (&it.asset.id, Sides::default())).collect();
     for edge in &answer.edges {
@@ -50,7 +55,8 @@ pub fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
         let (name, platform) = (printable(name), printable(asset.platform.as_deref().unwrap_or("-")));
         let kind = asset.role.as_deref().map_or(asset.kind.as_str().into(), printable);
         let (status, hops) = (asset.status.as_str(), node.hops.unwrap_or_default());
-        writeln!(rows, "{name}\t{kind}\t{platform}\t{status}\t{hops}\t{upstream}\t{downstream}")?;
+        let doubt = if node.possible { " (possibly)" } else { "" };
+        writeln!(rows, "{name}\t{kind}\t{platform}\t{status}\t{hops}{doubt}\t{upstream}\t{downstream}")?;
     }
     rows.flush()?;
     writeln!(out, "\n{}, {}", count(answer.assets.len(), "asset"), count(answer.edges.len(), "edge"))?;
@@ -63,7 +69,14 @@ pub fn table(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
             count(bridges, "edge")
         )?;
     }
-    for gap in &answer.gaps {
+    if answer.assets.iter().any(|node| node.possible) {
+        writeln!(out, "Possibly: only through a job that does not say which of its inputs feeds which output.")?;
+    }
+    gaps(&answer.gaps, out)
+}
+
+pub fn gaps(gaps: &[Gap], out: &mut impl Write) -> io::Result<()> {
+    for gap in gaps {
         let remedy = match gap {
             Gap::Capped { .. } => "; --all lifts the caps",
             Gap::Pending { .. } => "; `watershed relay` sends what Neo4j lacks",

@@ -4,43 +4,53 @@ use std::io::{self, Write};
 
 use anyhow::{Result, bail, ensure};
 use export::Export;
-use model::{Caps, Context, Query};
+use model::{Answer, Caps, Context};
 use scene::{Saved, ViewState};
-use store::Store;
 
 use crate::{
-    arguments::{Asked, Format},
+    arguments::{Asked, Format, When},
+    lineage::Lineage,
     output,
 };
 
-pub async fn print(asked: &Asked, store: &Store) -> Result<()> {
+impl When {
+    pub fn view(&self, selector: &[String]) -> ViewState {
+        ViewState {
+            select: Some(Some(selector.join(" ")).filter(|it| !it.trim().is_empty()).unwrap_or("*".into())),
+            at: self.at.map(|at| at.to_string()),
+            context: (self.context != Context::default()).then(|| self.context.as_str().to_owned()),
+            ..ViewState::default()
+        }
+    }
+}
+
+pub async fn print(asked: &Asked, lineage: &Lineage) -> Result<()> {
     ensure!(asked.margin == 0 || asked.format == Format::Html, "--margin is for --format html");
-    let view = ViewState {
-        select: Some(Some(asked.selector.join(" ")).filter(|it| !it.trim().is_empty()).unwrap_or("*".into())),
-        at: asked.at.map(|at| at.to_string()),
-        context: (asked.context != Context::default()).then(|| asked.context.as_str().to_owned()),
-        hide: asked.hide.clone(),
-        only: asked.only.clone(),
-        // Nobody can unfold a picture.
-        fold: asked.format == Format::Html,
-        ..ViewState::default()
-    };
+    ensure!(
+        !asked.all || matches!(lineage, Lineage::Local(_)),
+        "a companion keeps its caps, so --all needs --db or --from"
+    );
+    lineage.check().await.or_else(|error| if error.is_passing && asked.partial { Ok(()) } else { Err(error) })?;
+    let view = ViewState { hide: asked.hide.clone(), only: asked.only.clone(), ..asked.when.view(&asked.selector) };
     let is_export = !matches!(asked.format, Format::Table | Format::Json);
     let caps = if asked.all || is_export { Caps::NONE } else { Caps::default() };
-    let answer = store.answer(&Query { caps, margin: asked.margin, ..Query::from_parameters(&view.query())? }).await?;
+    let answer = lineage.answer(&format!("{}&margin={}", view.query(), asked.margin), caps).await?;
+    write(answer, view, asked.format, asked.partial)
+}
+
+pub fn write(answer: Answer, view: ViewState, format: Format, may_be_partial: bool) -> Result<()> {
+    // Nobody can unfold a picture.
+    let view = ViewState { fold: format == Format::Html, ..view };
     // A script would take the seeds alone for an answer.
-    if let Some(outage) = answer.outage().filter(|_| !asked.partial) {
+    if let Some(outage) = answer.outage().filter(|_| !may_be_partial) {
         bail!("{outage}");
     }
 
     let mut out = io::BufWriter::new(io::stdout().lock());
     let bundle: Vec<_> = server::bundle::element().map(|file| (file.name, file.gzip)).collect();
-    let format = match asked.format {
+    let format = match format {
         Format::Table => return Ok(output::table(&answer, &mut out).and_then(|()| out.flush())?),
-        Format::Json => {
-            serde_json::to_writer(&mut out, &answer).map_err(io::Error::from)?;
-            return Ok(writeln!(out).and_then(|()| out.flush())?);
-        }
+        Format::Json => return Ok(output::json(&answer, &mut out)?),
         Format::Csv => export::Format::Csv,
         Format::Svg => export::Format::Svg,
         Format::Mermaid => export::Format::Mermaid,
@@ -48,7 +58,7 @@ pub async fn print(asked: &Asked, store: &Store) -> Result<()> {
         Format::Html => export::Format::Html(&bundle),
     };
     let view = &Saved { view, ..Saved::default() };
-    let file = Export { answer, view, pins: None, now: server::now(), may_be_partial: asked.partial }.write(format);
+    let file = Export { answer, view, pins: None, now: server::now(), may_be_partial }.write(format);
     out.write_all(&file.map_err(|refusal| anyhow::anyhow!("{refusal}. --partial exports it all the same, labelled"))?)?;
     Ok(out.flush()?)
 }

@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use store::Store;
+use store::{Origin, Store};
 
 use crate::{
     files::{Files, Fingerprint},
@@ -32,7 +32,7 @@ pub fn start(files: Files, mut loaded: Fingerprint, mut known: HashSet<PathBuf>,
                 loaded.clone_from(&current);
                 let reloaded = files.read(&known).and_then(|read| {
                     let summary = read.summary();
-                    store.reload(read.claims)?;
+                    store.add(read.claims, Origin::Served(&files.label(), crate::now()), &mut |_, _| ())?;
                     known = read.files;
                     Ok(summary)
                 });

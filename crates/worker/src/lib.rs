@@ -12,6 +12,7 @@ use wasm_bindgen::prelude::*;
 pub struct Composer {
     inner: scene::Composer,
     arranged: Option<scene::Arranged>,
+    newer: Option<Table>,
 }
 
 #[wasm_bindgen]
@@ -55,9 +56,30 @@ impl Composer {
         // touched cost nothing.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(numbers.len() * 100)));
         let table = Table::unpack(text, numbers).ok_or_else(other_release)?;
+        self.newer = None;
         self.inner
             .set_answer(table, postcard::from_bytes(pins).ok(), &read(state)?)
             .map_err(|outage| JsError::new(&outage.text))
+    }
+
+    /// Takes the parts of a newer answer to the same query. Gives a selector for the assets that it lacks, or nothing if
+    /// it is not whole enough to go by.
+    pub fn hear(&mut self, text: &str, numbers: &[u32]) -> Option<String> {
+        self.newer = Table::unpack(text, numbers).filter(|table| !table.gaps.iter().any(|gap| gap.is_passing));
+        Some(self.inner.absentees(self.newer.as_ref()?))
+    }
+
+    /// Takes the parts of the answer to that selector, if there is one. Gives whether the picture changes.
+    pub fn follow(&mut self, text: &str, numbers: &[u32]) -> bool {
+        self.newer
+            .take()
+            .is_some_and(|newer| self.inner.follow(&newer, &Table::unpack(text, numbers).unwrap_or_default()))
+    }
+
+    /// The two parts of the answer on show, which following has changed.
+    pub fn repack(&self) -> Vec<JsValue> {
+        let packed = self.inner.answer().pack();
+        vec![packed.text.into(), packed.numbers.into_boxed_slice().into()]
     }
 
     pub fn arrange(&mut self, state: &[u8]) -> Result<(), JsError> {

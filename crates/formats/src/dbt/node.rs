@@ -177,6 +177,8 @@ impl Node<'_> {
             owners: Some(owners),
             tags: self.tags.clone(),
             columns: self.columns.as_ref().map(|columns| columns.0.iter().map(column).collect()),
+            lists_some_columns: true,
+            title: None,
             nicknames: spoken.into_iter().chain(has_relation.then(|| self.unique_id.clone())).collect(),
             checks: Vec::new(),
             properties: properties.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),

@@ -5,6 +5,7 @@
 //! write back to their sources, which makes cycles.
 
 mod company;
+mod incident;
 
 use std::sync::Arc;
 
@@ -13,11 +14,17 @@ use model::{Attributes, Basis, Claim, Column, Context, Evidence, EvidenceKind, K
 
 const WAREHOUSE: &str = "snowflake://example-analytics";
 
-/// Exactly `assets` assets, with results from the hours before `now`.
-pub fn estate(assets: usize, seed: u64, now: Time) -> Claim {
-    let claim = Claim::new(Scope::new("demo", &[]), "demo estate", now.plus_seconds(-900), Basis::Declared);
-    let mut company =
-        Company { claim, random: fastrand::Rng::with_seed(seed), now, team: "Data Platform", marts: Vec::new() };
+/// Exactly `assets` assets, with results from the hours before `now` and one incident.
+pub fn estate(assets: usize, seed: u64, now: Time) -> Vec<Claim> {
+    let claim = Claim::new(Scope::new("demo", &[]), "demo estate", now.plus_seconds(-7 * 86_400), Basis::Declared);
+    let mut company = Company {
+        claim,
+        random: fastrand::Rng::with_seed(seed),
+        now,
+        team: "Data Platform",
+        marts: Vec::new(),
+        cast: None,
+    };
     let hubs = company.hubs();
     for (index, domain) in DOMAINS.iter().cycle().enumerate() {
         if company.claim.mentions.len() >= assets {
@@ -28,7 +35,10 @@ pub fn estate(assets: usize, seed: u64, now: Time) -> Claim {
     let mut claim = company.claim;
     claim.mentions.truncate(assets);
     claim.flows.retain(|flow| (flow.from.max(flow.to) as usize) < assets);
-    claim
+    let cast = company.cast.filter(|cast| (cast.skipped as usize) < assets);
+    let mut claims = cast.map_or(Vec::new(), |cast| incident::stage(&mut claim, &cast, now));
+    claims.push(claim);
+    claims
 }
 
 struct Company {
@@ -38,6 +48,7 @@ struct Company {
     team: &'static str,
     /// Those of the market being built.
     marts: Vec<u32>,
+    cast: Option<incident::Cast>,
 }
 
 impl Company {
@@ -108,7 +119,15 @@ impl Company {
             self.claim.flow(marts[0], marts[0]);
         }
         if index == 0 {
-            self.incident(sources[1], steps[1], &marts);
+            let (source, step) = (sources[1], steps[1]);
+            self.cast = Some(incident::Cast {
+                source,
+                load: source + 1,
+                raw: source + 2,
+                step,
+                failing: marts[0],
+                skipped: marts[1],
+            });
         }
     }
 
@@ -162,21 +181,6 @@ impl Company {
             None,
             &[trained],
         );
-    }
-
-    /// A load fails, its table goes stale, and tests downstream notice.
-    fn incident(&mut self, source: u32, step: u32, marts: &[u32]) {
-        let (task, raw) = (source + 1, source + 2);
-        for (asset, kind, check, outcome) in [
-            (task, EvidenceKind::Run, "run", Outcome::Failed),
-            (raw, EvidenceKind::Freshness, "loaded within 6 hours", Outcome::Failed),
-            (step, EvidenceKind::Test, "row count within 10% of last week", Outcome::Warned),
-            (marts[0], EvidenceKind::Test, "every order has a line", Outcome::Failed),
-            (marts[1], EvidenceKind::Run, "run", Outcome::Skipped),
-        ] {
-            let at = self.now.plus_seconds(i64::from(asset) * 10 - 1_800);
-            self.claim.attest(asset, Evidence::new(kind, check, outcome, at, &Context::default()));
-        }
     }
 
     fn task(&mut self, dag: &str, task: &str, parents: &[u32]) -> u32 {

@@ -59,6 +59,8 @@ pub struct Facets<'a> {
     pub data_source: Raw<'a>,
     pub data_quality_assertions: Raw<'a>,
 
+    pub lifecycle_state_change: Raw<'a>,
+
     pub job_type: Raw<'a>,
     pub source_code_location: Raw<'a>,
 
@@ -66,6 +68,10 @@ pub struct Facets<'a> {
     pub job_dependencies: Raw<'a>,
     #[serde(rename = "processing_engine")]
     pub processing_engine: Raw<'a>,
+    pub test: Raw<'a>,
+    pub airflow: Raw<'a>,
+    #[serde(rename = "spark_applicationDetails")]
+    pub spark_application: Raw<'a>,
 }
 
 #[derive(Deserialize)]
@@ -136,8 +142,55 @@ pub struct Assertion {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct JobType {
     pub integration: Option<String>,
+    pub emission_pattern: Option<EmissionPattern>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EmissionPattern {
+    pub event_content_mode: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lifecycle {
+    pub lifecycle_state_change: Option<String>,
+    pub previous_identifier: Option<Identifier>,
+}
+
+#[derive(Deserialize)]
+pub struct Tests {
+    pub tests: Option<Vec<Test>>,
+}
+
+#[derive(Deserialize)]
+pub struct Test {
+    pub name: String,
+    pub status: String,
+    pub severity: Option<String>,
+    #[serde(rename = "type")]
+    pub sort: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Airflow {
+    pub task_instance: Option<TaskInstance>,
+}
+
+#[derive(Deserialize)]
+pub struct TaskInstance {
+    pub try_number: Option<u32>,
+    pub log_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparkApplication {
+    pub ui_web_url: Option<String>,
 }
 
 #[derive(Deserialize)]

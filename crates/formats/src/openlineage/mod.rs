@@ -3,9 +3,9 @@
 mod describe;
 mod facets;
 
-use describe::Describer;
-use facets::{Entity, Event, Facets, JobDependencies, JobLineage, LineageEnd};
-use model::{Attributes, Basis, Claim, EdgeKind, EvidenceKind, Flow, Name, Outcome, Run, Scope};
+use describe::{Describer, Job};
+use facets::{Entity, Event, Facets, JobDependencies, JobLineage, Lifecycle, LineageEnd, Tags};
+use model::{Attributes, Basis, Claim, Context, EdgeKind, Flow, Name, Outcome, Run, Scope};
 use serde_json::value::RawValue;
 
 use crate::{
@@ -16,9 +16,36 @@ use crate::{
 /// The position of an event's own job or dataset among its claim's mentions.
 const SUBJECT: u32 = 0;
 
-pub fn read(source: &Source, options: &Options) -> Result<Vec<Claim>, Diagnostic> {
+/// The run or job tag that says where a run took place.
+const CONTEXT_TAG: &str = "watershed_context";
+
+/// A job's id is stored with each of its datasets, so these two bound what one event can cost.
+const MAX_JOB_BYTES: usize = 2_000;
+const MAX_DATASETS: usize = 20_000;
+
+/// In one request.
+const MAX_EVENTS: usize = 10_000;
+
+pub struct Events {
+    /// For each event, its claims or why it has none.
+    pub read: Vec<Result<Vec<Claim>, Diagnostic>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The body of a request: one event, or an array of them.
+pub fn events(body: &[u8], options: &Options) -> Result<Events, Diagnostic> {
+    let source = Source::of_body(body)?;
+    let records = source.whole_records(MAX_EVENTS)?;
+    let read = records.into_iter().map(|raw| {
+        let mut claims = Vec::with_capacity(1);
+        event(raw, &source, options, &mut claims).map(|()| claims)
+    });
+    Ok(Events { read: read.collect(), warnings: source.into_diagnostics() })
+}
+
+pub(crate) fn read(records: &[&RawValue], source: &Source, options: &Options) -> Result<Vec<Claim>, Diagnostic> {
     let mut claims = Vec::new();
-    for raw in source.records() {
+    for raw in records {
         if let Err(diagnostic) = event(raw, source, options, &mut claims) {
             source.warn(diagnostic);
         }
@@ -29,16 +56,33 @@ pub fn read(source: &Source, options: &Options) -> Result<Vec<Claim>, Diagnostic
 fn event(raw: &RawValue, source: &Source, options: &Options, claims: &mut Vec<Claim>) -> Result<(), Diagnostic> {
     let event: Event = source.parse(raw, "this is not an OpenLineage event")?;
     let Some(subject) = event.job.as_ref().or(event.dataset.as_ref()) else {
-        let cause =
-            "this is not lineage: it has no `job` or `dataset` (OpenLineage), `edges` (a graph) or dbt `metadata`";
+        let cause = "this is not lineage: it has no `job` or `dataset` (OpenLineage), `edges` (a graph), `entityUrn` (DataHub), `watershed` (claims) or dbt `metadata`";
         return Err(source.at(raw.get(), cause));
     };
     if subject.name.trim().is_empty() {
         return Err(source.at(raw.get(), "the event is left out: its name is empty"));
     }
+    if event.job.is_some() && subject.name.len() + subject.namespace.len() > MAX_JOB_BYTES {
+        return Err(
+            source.at(raw.get(), format!("the event is left out: its job's name is over {MAX_JOB_BYTES} bytes"))
+        );
+    }
     let at = source.time(event.event_time, "eventTime", options.now);
     let run = event.run.as_ref().and_then(|run| said(run.run_id.as_ref())).map(|id| id.to_lowercase());
-    let describer = Describer { source, options, at, run };
+    let tags =
+        [event.run.as_ref().and_then(|run| run.facets), subject.facets].into_iter().filter_map(|facets| facets?.tags);
+    let mut tags = tags
+        .filter(|raw| raw.get().contains(CONTEXT_TAG))
+        .filter_map(|raw| serde_json::from_str::<Tags>(raw.get()).ok()?.tags)
+        .flatten();
+    let context = tags
+        .find(|tag| tag.key == CONTEXT_TAG)
+        .and_then(|tag| said(tag.value))
+        .map_or(options.context.clone(), |it| Context::new(&it));
+    let describer = Describer { source, options, at, context, run };
+    if [&event.inputs, &event.outputs].into_iter().flatten().map(Vec::len).sum::<usize>() > MAX_DATASETS {
+        return Err(source.at(raw.get(), format!("the event is left out: it has over {MAX_DATASETS} datasets")));
+    }
     if event.job.is_some() {
         claims.push(job_event(&event, subject, &describer));
     } else {
@@ -49,7 +93,7 @@ fn event(raw: &RawValue, source: &Source, options: &Options, claims: &mut Vec<Cl
 
 fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
     let run_facets = event.run.as_ref().and_then(|run| run.facets).unwrap_or_default();
-    let (mut mention, version) = describer.job(job, &run_facets, event.producer.as_deref());
+    let Job { mut mention, version, is_snapshot } = describer.job(job, &run_facets, event.producer.as_deref());
     let outcome = match event.event_type.as_deref().unwrap_or_default().trim().to_uppercase().as_str() {
         "START" | "RUNNING" => Some(Outcome::Running),
         "COMPLETE" => Some(Outcome::Passed),
@@ -57,9 +101,12 @@ fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
         "FAIL" => Some(Outcome::Failed),
         _ => None,
     };
-    mention.evidence.extend(outcome.map(|outcome| describer.evidence(EvidenceKind::Run, "run", outcome)));
-    let family = if event.run.is_some() { "runs" } else { "job" };
-    let scope = Scope::new(family, &[describer.options.context.as_str(), mention.name.id.as_str()]);
+    mention.evidence.extend(outcome.map(|outcome| describer.run_result(outcome, &run_facets)));
+    // A stream's last event may be empty, and must not take its lineage away.
+    let has_datasets = [&event.inputs, &event.outputs].into_iter().flatten().any(|list| !list.is_empty());
+    let declares = event.run.is_none() || is_snapshot && has_datasets;
+    let scope =
+        Scope::new(if declares { "job" } else { "runs" }, &[describer.context.as_str(), mention.name.id.as_str()]);
     let mut claim = Claim::new(scope, &format!("job {}", mention.name.spelling), describer.at, Basis::Declared);
     claim.mentions.push(mention);
 
@@ -83,9 +130,10 @@ fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
     }
     triggers(&run_facets, describer, &mut claim);
 
-    if event.run.is_some() {
+    claim.version = version;
+    if !declares {
         let id = describer.run.clone().unwrap_or_default();
-        claim.basis = Basis::Observed(Run { id, version, completed: outcome == Some(Outcome::Passed), exact });
+        claim.basis = Basis::Observed(Run { id, completed: outcome == Some(Outcome::Passed), exact });
     }
     claim
 }
@@ -94,7 +142,7 @@ fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
 fn dataset_event(dataset: &Entity, describer: &Describer, claims: &mut Vec<Claim>) {
     let mention = describer.dataset(dataset, true);
     let claim = |family, basis| {
-        let scope = Scope::new(family, &[describer.options.context.as_str(), mention.name.id.as_str()]);
+        let scope = Scope::new(family, &[describer.context.as_str(), mention.name.id.as_str()]);
         Claim::new(scope, "dataset event", describer.at, basis)
     };
     if let Some(lineage) = describer.facet(dataset.facets.and_then(|facets| facets.lineage)) {
@@ -123,6 +171,14 @@ fn datasets<'a>(
         }
         found.push((claim.mentions.len() as u32, describer.facet(dataset.facets.and_then(|facets| facets.lineage))));
         claim.mentions.push(describer.dataset(&dataset, builds));
+        // Not an alias: one scratch name is renamed to many tables.
+        let change = dataset
+            .facets
+            .and_then(|facets| serde_json::from_str::<Lifecycle>(facets.lifecycle_state_change?.get()).ok());
+        if let Some(old) = change.and_then(|it| it.previous_identifier).filter(|old| !old.name.trim().is_empty()) {
+            let old = claim.mention(describer.options.dataset(&old.namespace, &old.name), Attributes::default());
+            claim.flow(old, old - 1);
+        }
     }
     found
 }

@@ -4,26 +4,26 @@ use std::sync::Arc;
 
 use model::{Basis, Claim};
 
-use super::statement::{Statements, add_up};
+use super::statement::{Occasion, Statements, add_up};
 
 /// Takes the claims of one instant, later than any so far, as the whole of the scope. Linear in the scope's size.
 pub fn replace(statements: &mut Statements, revision: &[Arc<Claim>]) {
-    let at = revision[0].at;
-    for statement in statements.all() {
-        statement.valid.end(at);
-        statement.parents.iter_mut().for_each(|edge| edge.valid.end(at));
-    }
-    let mut said = Vec::new();
+    let (at, mut said) = (revision[0].at, Vec::new());
+    statements.tenures().for_each(|tenure| tenure.valid.end(at));
     for claim in revision {
         let slots: Vec<usize> = claim.mentions.iter().map(|mention| statements.hear(claim, mention)).collect();
         said.extend(slots.iter().zip(&claim.mentions).map(|(&slot, mention)| (slot, &mention.attributes)));
-        if claim.basis == Basis::Declared {
-            slots.iter().for_each(|&slot| statements.all()[slot].valid.add(at, None));
-            claim.flows.iter().for_each(|flow| statements.sight(claim, flow, slots[flow.to as usize], None));
+        if claim.basis != Basis::Noted {
+            let occasion =
+                claim.version.is_some().then(|| Occasion { run: String::new(), version: claim.version.clone() }.into());
+            slots.iter().for_each(|&slot| statements.all[slot].tenure.valid.add(at, None));
+            for flow in &claim.flows {
+                statements.sight(claim, flow, slots[flow.to as usize], &occasion).valid.add(at, None);
+            }
         }
     }
     let mut described = add_up(&mut said).peekable();
-    for (slot, statement) in statements.all().iter_mut().enumerate() {
-        statement.describe(at, described.next_if(|next| next.0 == slot).map(|(_, attributes)| attributes));
+    for slot in 0..statements.all.len() {
+        statements.describe(slot, at, described.next_if(|next| next.0 == slot).map(|(_, attributes)| attributes));
     }
 }

@@ -12,7 +12,7 @@ pub fn regroup(ledger: &mut impl Ledger, mut pending: Vec<AssetId>) -> Result<Ve
         if settled.contains(&name) {
             continue;
         }
-        let names = same_asset(ledger, name, &mut pending)?;
+        let names = closure(name, |name| neighbours(ledger, name, &mut pending))?;
         let asset = names.iter().min_by_key(|name| name.preference()).expect("a name is its own alias").clone();
         for name in names {
             // A second namesake undoes the join of the first, so former aliases are looked at again.
@@ -38,35 +38,46 @@ pub fn regroup(ledger: &mut impl Ledger, mut pending: Vec<AssetId>) -> Result<Ve
     Ok(assets)
 }
 
-/// All names of the asset that has `name`. Hostless namesakes that stay apart go to `pending`: they may have been
-/// joined to another asset until now.
-fn same_asset(ledger: &impl Ledger, name: AssetId, pending: &mut Vec<AssetId>) -> Result<Vec<AssetId>, StoreError> {
-    closure(name, |name| {
-        let mut others = stated_aliases(ledger, name)?;
-        if name.is_hostless() {
-            others.extend(only_namesake(ledger, name)?);
-        } else if let Some(hostless) = name.hostless()
-            && !ledger.statements_about(&hostless)?.is_empty()
-        {
-            if only_namesake(ledger, &hostless)?.is_some() { others.push(hostless) } else { pending.push(hostless) }
-        }
-        Ok(others)
-    })
+/// The names that are one asset with `name` by a single step. Hostless namesakes that stay apart go to `pending`: they
+/// may have been joined to another asset until now.
+pub fn neighbours(
+    ledger: &impl Ledger,
+    name: &AssetId,
+    pending: &mut Vec<AssetId>,
+) -> Result<Vec<AssetId>, StoreError> {
+    let mut others = stated_aliases(ledger, name)?;
+    if name.is_hostless() && !ledger.statements_about(name)?.is_empty() {
+        others.extend(only_namesakes(ledger, name)?);
+    } else if let Some(hostless) = name.hostless()
+        && !ledger.statements_about(&hostless)?.is_empty()
+    {
+        if only_namesakes(ledger, &hostless)?.contains(name) { others.push(hostless) } else { pending.push(hostless) }
+    }
+    Ok(others)
 }
 
-/// A hosted name for a hostless one, if all of them are stated aliases of each other.
-fn only_namesake(ledger: &impl Ledger, hostless: &AssetId) -> Result<Option<AssetId>, StoreError> {
-    let mut namesakes = ledger.namesakes(hostless)?;
-    let Some(one) = namesakes.pop() else { return Ok(None) };
-    if namesakes.is_empty() {
-        return Ok(Some(one));
+/// The hosted names for a hostless one, if all of them are stated aliases of each other.
+fn only_namesakes(ledger: &impl Ledger, hostless: &AssetId) -> Result<Vec<AssetId>, StoreError> {
+    let mut namesakes = not_apart(ledger, hostless, ledger.namesakes(hostless)?)?;
+    if let [one, _, ..] = &namesakes[..] {
+        let aliases = closure(one.clone(), |name| stated_aliases(ledger, name))?;
+        if !namesakes.iter().all(|other| aliases.contains(other)) {
+            namesakes.clear();
+        }
     }
-    let aliases = closure(one.clone(), |name| stated_aliases(ledger, name))?;
-    Ok(namesakes.iter().all(|other| aliases.contains(other)).then_some(one))
+    Ok(namesakes)
 }
 
 fn stated_aliases(ledger: &impl Ledger, name: &AssetId) -> Result<Vec<AssetId>, StoreError> {
-    Ok(ledger.statements_about(name)?.iter().flat_map(|statement| statement.aliases.iter().cloned()).collect())
+    let mut aliases: Vec<_> = ledger.statements_about(name)?.iter().flat_map(|it| it.aliases.iter().cloned()).collect();
+    aliases.sort_unstable();
+    aliases.dedup();
+    not_apart(ledger, name, aliases)
+}
+
+fn not_apart(ledger: &impl Ledger, name: &AssetId, others: Vec<AssetId>) -> Result<Vec<AssetId>, StoreError> {
+    let kept = |other| Ok((!ledger.are_apart(name, &other)?).then_some(other));
+    others.into_iter().map(kept).filter_map(Result::transpose).collect()
 }
 
 fn closure(

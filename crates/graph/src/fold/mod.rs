@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! the claims of one scope ─▶ one Statement for each name they mention
-//! the statements about one set of aliases ─▶ one Record
+//! the statements and results about one set of aliases ─▶ one Record
 //! ```
 
 mod declared;
@@ -12,105 +12,130 @@ mod identity;
 mod observed;
 mod profile;
 mod record;
+mod rules;
+mod scope;
 mod statement;
+mod tenure;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use foldhash::{HashMap, HashSet};
-use model::{AssetId, Basis, Claim, Scope};
+use foldhash::HashSet;
+use model::{AssetId, Basis, Claim, Scope, Time};
+pub use observed::RunState;
 pub use profile::{Profile, Traits};
 pub use record::{Link, Record};
-pub(crate) use record::{attributes, evidence};
-use statement::Statements;
-pub use statement::{Sighting, Statement};
+pub(crate) use record::{attributes, dropped_checks};
+pub use rules::Rules;
+pub use statement::{Description, Sighting, Statement};
+pub use tenure::Tenure;
 
-use crate::{Ledger, StoreError};
+use crate::{Ledger, StoreError, health};
 
-/// Adds claims to a ledger and publishes each asset that they change. Gives the number of claims that were new.
-///
-/// `progress` hears how many assets are done, and of how many.
-pub fn apply(
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum WriteError {
+    /// Nothing was written.
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// The names whose assets must be made again.
+#[derive(Default)]
+pub struct Touched {
+    /// Those that may now belong to another asset.
+    pub regrouped: Vec<AssetId>,
+    pub restated: Vec<AssetId>,
+}
+
+/// Hears how many assets are done, and of how many.
+pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+
+/// Adds claims to a ledger, and gives the number that were new. They show once `touched` is [`publish`]ed.
+pub fn add(
     ledger: &mut impl Ledger,
-    claims: Vec<Claim>,
-    progress: &mut dyn FnMut(usize, usize),
-) -> Result<usize, StoreError> {
+    claims: Vec<Arc<Claim>>,
+    rules: &Rules,
+    touched: &mut Touched,
+) -> Result<usize, WriteError> {
     let mut by_scope: BTreeMap<Scope, Vec<Arc<Claim>>> = BTreeMap::new();
     for claim in claims {
-        by_scope.entry(claim.scope.clone()).or_default().push(Arc::new(claim));
+        let fellows = by_scope.entry(claim.scope.clone()).or_default();
+        check_published(ledger, &claim, fellows)?;
+        fellows.push(claim);
     }
-    let (mut touched, mut added) = (Vec::new(), 0);
+    let mut added = 0;
     for (scope, claims) in by_scope {
-        added += restate(ledger, &scope, claims, &mut touched)?;
-    }
-    let assets = identity::regroup(ledger, touched)?;
-    for (done, id) in assets.iter().enumerate() {
-        let mut statements = ledger.statements_about(id)?;
-        for alias in ledger.aliases_of(id)? {
-            statements.extend(ledger.statements_about(&alias)?);
+        let (latest, mut new) = (ledger.latest_claim(&scope)?, Vec::new());
+        for claim in claims {
+            let Some(digest) = ledger.add_claim(&claim)? else { continue };
+            for mention in claim.mentions.iter().filter(|mention| !mention.evidence.is_empty()) {
+                let name = rules.id(&mention.name.id);
+                for result in &mention.evidence {
+                    ledger.add_result(&name, &mention.name.id, digest, result)?;
+                }
+                if touched.restated.last() != Some(&name) {
+                    touched.restated.push(name);
+                }
+            }
+            new.push(rules.apply(claim));
         }
-        let record = Record::new(id, &statements, |name| ledger.asset_of(name))?;
-        ledger.publish(id, Some(record))?;
+        if !new.is_empty() {
+            added += new.len();
+            scope::restate(ledger, &scope, new, latest, rules, touched)?;
+        }
+    }
+    Ok(added)
+}
+
+/// Folds a scope from its first claim, once the ledger has dropped its statements, descriptions and runs.
+pub fn again(ledger: &mut impl Ledger, scope: &Scope, rules: &Rules, touched: &mut Touched) -> Result<(), StoreError> {
+    let claims = ledger.claims(scope, Time::MIN)?.into_iter().map(|claim| rules.apply(claim)).collect();
+    scope::restate(ledger, scope, claims, None, rules, touched)
+}
+
+/// Makes each touched asset's record, and puts it in the outbox.
+pub fn publish(ledger: &mut impl Ledger, touched: Touched, progress: Progress) -> Result<(), StoreError> {
+    let mut assets = identity::regroup(ledger, touched.regrouped)?;
+    for name in touched.restated.into_iter().collect::<HashSet<_>>() {
+        assets.push(ledger.asset_of(&name)?);
+    }
+    assets.sort_unstable();
+    assets.dedup();
+    for (done, id) in assets.iter().enumerate() {
+        let (aliases, mut statements) = (ledger.aliases_of(id)?, ledger.statements_about(id)?);
+        for alias in &aliases {
+            statements.extend(ledger.statements_about(alias)?);
+        }
+        let results = health::latest(ledger, aliases.iter().chain([id]), None)?;
+        let record =
+            (!statements.is_empty()).then(|| Record::new(id, &statements, &results, |name| ledger.asset_of(name)));
+        ledger.publish(id, record.transpose()?)?;
         progress(done + 1, assets.len());
     }
-    Ok(added)
+    Ok(())
 }
 
-/// What one scope's claims add up to.
-pub(crate) fn settle(claims: Vec<Arc<Claim>>) -> impl Iterator<Item = Statement> {
-    let mut statements = Statements::default();
-    extend(&mut statements, claims);
-    statements.finish()
+/// The names that a name is said to be an alias of, or is joined to for want of a host.
+pub fn direct_aliases(ledger: &impl Ledger, name: &AssetId) -> Result<Vec<AssetId>, StoreError> {
+    identity::neighbours(ledger, name, &mut Vec::new())
 }
 
-fn extend(statements: &mut Statements, mut claims: Vec<Arc<Claim>>) {
-    claims.sort_by_key(|claim| claim.at);
-    if claims.first().is_some_and(is_observed) {
-        observed::replay(statements, &claims);
-    } else {
-        claims.chunk_by(|a, b| a.at == b.at).for_each(|revision| declared::replace(statements, revision));
+/// `fellows` are the claims of its scope that are being written with it.
+fn check_published(ledger: &impl Ledger, claim: &Claim, fellows: &[Arc<Claim>]) -> Result<(), WriteError> {
+    if claim.basis != Basis::Published {
+        return Ok(());
     }
-}
-
-fn is_observed(claim: &Arc<Claim>) -> bool {
-    matches!(claim.basis, Basis::Observed(_))
-}
-
-/// Brings one scope's statements up to date, noting the names whose statement changed.
-fn restate(
-    ledger: &mut impl Ledger,
-    scope: &Scope,
-    claims: Vec<Arc<Claim>>,
-    touched: &mut Vec<AssetId>,
-) -> Result<usize, StoreError> {
-    let latest = ledger.latest_claim(scope)?;
-    let mut new = Vec::new();
-    for claim in claims {
-        if ledger.add_claim(&claim)? {
-            new.push(claim);
-        }
+    let differs = |other: &Arc<Claim>| {
+        other.version == claim.version && (&other.mentions, &other.flows) != (&claim.mentions, &claim.flows)
+    };
+    if ledger.claims(&claim.scope, Time::MIN)?.iter().chain(fellows).any(differs) {
+        let (version, producer) = (claim.version.as_deref().unwrap_or_default(), &claim.producer);
+        return Err(WriteError::Refused(format!(
+            "version {version} of {producer} is already published with other tasks; give this one a new version"
+        )));
     }
-    let added = new.len();
-    if added == 0 {
-        return Ok(0);
-    }
-    let old = if latest.is_some() { ledger.statements_by(scope)? } else { Vec::new() };
-    let mut statements = Statements::default();
-    // A later declaration needs only the statements so far, not years of manifests. Any event can change how its
-    // whole run reads, so runs are always replayed.
-    if latest.is_none_or(|latest| new.iter().all(|claim| claim.at > latest && !is_observed(claim))) {
-        statements.resume(old.iter().map(|statement| Statement::clone(statement)));
-        extend(&mut statements, new);
-    } else {
-        extend(&mut statements, ledger.claims(scope, None)?);
-    }
-    let old: HashMap<&AssetId, &Statement> = old.iter().map(|old| (&old.name.id, &**old)).collect();
-    for statement in statements.finish() {
-        if old.get(&statement.name.id).is_none_or(|old| **old != statement) {
-            touched.push(statement.name.id.clone());
-            ledger.put_statement(statement)?;
-        }
-    }
-    Ok(added)
+    Ok(())
 }
 
 /// The names with an edge from, or via, one of `moved`. Whoever claims an edge mentions both of its ends.

@@ -3,10 +3,10 @@
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use foldhash::HashSet;
-use model::{Asset, AssetId, Clearance, Context, Kind, Status, Validity, Word, platform};
+use model::{Asset, AssetId, Clearance, Context, Evidence, Kind, Status, Time, Validity, Word, platform};
 use serde::{Deserialize, Serialize};
 
-use super::{Statement, attributes, evidence};
+use super::{Statement, attributes, dropped_checks};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
@@ -14,6 +14,8 @@ pub struct Profile {
     /// Unless it is the id.
     spelling: Option<Arc<str>>,
     pub valid: Validity,
+    /// From when all but its statuses have been as they are.
+    pub(crate) settled: Time,
     pub traits: Arc<Traits>,
     extras: Option<Box<Extras>>,
 }
@@ -36,17 +38,29 @@ struct Extras {
     aliases: Box<[AssetId]>,
     nicknames: Box<[Word]>,
     properties: Box<[(Word, Word)]>,
+    dropped_checks: Box<[Word]>,
 }
 
 impl Profile {
-    pub(crate) fn new(id: &AssetId, statements: &[Arc<Statement>]) -> Self {
-        let attributes = attributes(statements);
+    pub(crate) fn new(id: &AssetId, statements: &[Arc<Statement>], results: &[Evidence]) -> Self {
+        let mut profile = Self::described(id, statements, None);
+        profile.judge(results);
+        profile
+    }
+
+    /// With no status. Takes the statements as they stood at the moment.
+    pub(crate) fn described(id: &AssetId, statements: &[Arc<Statement>], at: Option<Time>) -> Self {
+        let mut attributes = attributes(statements);
         let spellings = statements.iter().map(|it| (it.name.id.name() != id.name(), it.first_seen, &it.name.spelling));
+        let mut name = spellings.min().map_or_else(|| id.name().into(), |(.., spelling)| spelling.clone());
+        if let Some(title) = attributes.title {
+            attributes.nicknames.push(std::mem::replace(&mut name, title.into()).to_string());
+        }
         let platform = attributes.platform.as_deref().or(id.platform());
         let usual_kind = if id.is_job() { Kind::Job } else { platform::usual_kind(platform.unwrap_or("")) };
         let asset = Asset {
             id: id.clone(),
-            name: spellings.min().map_or_else(|| id.name().into(), |(.., spelling)| spelling.clone()),
+            name,
             kind: attributes.kind.unwrap_or(usual_kind),
             role: attributes.role.map(Word::from),
             platform: platform.map(Word::from),
@@ -57,22 +71,46 @@ impl Profile {
         };
 
         let mut valid = Validity::default();
-        statements.iter().for_each(|statement| valid.unite(&statement.valid));
+        statements.iter().for_each(|statement| valid.unite(&statement.tenure.valid));
         let names = statements.iter().map(|statement| &statement.name.id);
         let mut aliases: Vec<_> = names.filter(|name| *name != id).cloned().collect();
         aliases.sort_unstable();
         aliases.dedup();
-        let mut statuses = BTreeMap::new();
-        for result in evidence(statements) {
-            let status: &mut Status = statuses.entry(result.context.clone()).or_default();
-            *status = result.status().max(*status);
-        }
+
         let extras = Extras {
             aliases: aliases.into(),
             nicknames: attributes.nicknames.into_iter().map(Word::from).collect(),
             properties: attributes.properties.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+            dropped_checks: dropped_checks(statements, at),
         };
-        Self::assemble(asset, valid, statuses.into_iter().collect(), extras)
+        let settled = statements.iter().map(|it| it.described.since.max(it.first_seen)).max().unwrap_or(Time::MIN);
+        Self { settled, ..Self::assemble(asset, valid, Box::default(), extras) }
+    }
+
+    /// Takes the latest result of each check.
+    pub(crate) fn judge(&mut self, results: &[Evidence]) {
+        let mut statuses = BTreeMap::new();
+        for result in results.iter().filter(|result| self.heeds(result)) {
+            let status: &mut Status = statuses.entry(result.context.clone()).or_default();
+            *status = result.status().max(*status);
+        }
+        Arc::make_mut(&mut self.traits).statuses = statuses.into_iter().collect();
+    }
+
+    /// A check that is no longer declared does not count.
+    pub(crate) fn heeds(&self, result: &Evidence) -> bool {
+        self.extras
+            .as_ref()
+            .is_none_or(|extras| extras.dropped_checks.binary_search_by(|it| it.as_str().cmp(&result.check)).is_err())
+    }
+
+    pub(crate) fn contexts(&self) -> impl Iterator<Item = &Context> {
+        self.traits.statuses.iter().map(|(context, _)| context)
+    }
+
+    /// Its id, and those of its aliases.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = &AssetId> {
+        [&self.id].into_iter().chain(self.aliases())
     }
 
     /// For an asset that another system describes. It has no history, and its status is production's.
@@ -90,6 +128,7 @@ impl Profile {
             spelling: (*name != *id.as_str()).then_some(name),
             id,
             valid,
+            settled: Time::MIN,
             traits: Arc::new(Traits { kind, role, platform, parent, owners, tags, statuses }),
             extras: (extras != Extras::default()).then(|| extras.into()),
         }

@@ -1,12 +1,15 @@
 //! What one scope says about one name, summed over time.
+//!
+//! Each part is either a least or a greatest, which no order of claims can change, or a course of events, which can be
+//! rewound to where a late claim belongs.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use model::{AssetId, Attributes, Basis, Claim, EdgeKind, Evidence, Flow, Mention, Name, Scope, Time, Validity};
+use model::{AssetId, Attributes, Claim, EdgeKind, Flow, Mention, Name, Scope, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::health;
+use super::Tenure;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statement {
@@ -18,15 +21,20 @@ pub struct Statement {
     pub first_seen: Time,
     /// Aliases hold for all time, so that an id means one asset at every moment.
     pub aliases: Vec<AssetId>,
-    /// When this scope keeps the asset in the graph.
-    pub valid: Validity,
-    /// The attributes in force, and since when.
-    pub described: Option<(Time, Arc<Attributes>)>,
-    /// Checks that this scope once declared on it and no longer does.
-    pub dropped_checks: Vec<String>,
-    /// The latest result of each check.
-    pub evidence: Vec<Evidence>,
+    pub tenure: Tenure,
+    pub described: Description,
+    /// Each check that this scope has ever declared on it, and when it first did. Sorted.
+    pub checks: Vec<(String, Time)>,
     pub parents: Vec<Sighting>,
+    /// Of a job in its own scope: when its latest run completed, and that run's id.
+    pub completed: Option<Box<(Time, String)>>,
+}
+
+/// The attributes in force from a moment on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Description {
+    pub since: Time,
+    pub attributes: Option<Arc<Attributes>>,
 }
 
 /// An edge into a name, as one scope has it.
@@ -35,40 +43,53 @@ pub struct Sighting {
     pub from: AssetId,
     pub kind: EdgeKind,
     pub via: Option<AssetId>,
-    pub valid: Validity,
+    pub tenure: Tenure,
     pub first_seen: Time,
     pub last_seen: Time,
+    pub last_in: Option<Arc<Occasion>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Occasion {
+    pub run: String,
+    pub version: Option<String>,
 }
 
 /// One scope's statements while claims are being added, in order of time.
 #[derive(Default)]
 pub(super) struct Statements {
-    all: Vec<Statement>,
+    pub all: Vec<Statement>,
     by_name: HashMap<AssetId, usize>,
     /// Where each edge stands in its target's `parents`, since a target may have tens of thousands.
     by_edge: HashMap<(usize, AssetId, EdgeKind, Option<AssetId>), usize>,
+    /// Each with the position of its statement.
+    pub superseded: Vec<(usize, Description)>,
+}
+
+impl Description {
+    pub const NONE: Self = Self { since: Time::MIN, attributes: None };
 }
 
 impl Statements {
-    pub fn resume(&mut self, statements: impl Iterator<Item = Statement>) {
-        for statement in statements {
-            let slot = self.all.len();
-            self.by_name.insert(statement.name.id.clone(), slot);
+    pub fn resume(all: Vec<Statement>) -> Self {
+        let mut statements = Self::default();
+        for (slot, statement) in all.iter().enumerate() {
+            statements.by_name.insert(statement.name.id.clone(), slot);
             for (at, edge) in statement.parents.iter().enumerate() {
-                self.by_edge.insert((slot, edge.from.clone(), edge.kind, edge.via.clone()), at);
+                statements.by_edge.insert((slot, edge.from.clone(), edge.kind, edge.via.clone()), at);
             }
-            self.all.push(statement);
         }
+        Self { all, ..statements }
     }
 
-    pub fn all(&mut self) -> &mut [Statement] {
-        &mut self.all
+    pub fn tenures(&mut self) -> impl Iterator<Item = &mut Tenure> {
+        self.all.iter_mut().flat_map(|it| it.parents.iter_mut().map(|edge| &mut edge.tenure).chain([&mut it.tenure]))
     }
 
-    /// Takes a mention's spelling, aliases and evidence, and gives the position of its statement.
+    /// Takes a mention's spelling, aliases and checks, and gives the position of its statement.
     pub fn hear(&mut self, claim: &Claim, mention: &Mention) -> usize {
         let slot = self.slot(claim, &mention.name);
-        self.all[slot].evidence.extend_from_slice(&mention.evidence);
+        self.all[slot].checks.extend(mention.attributes.checks.iter().map(|check| (check.clone(), claim.at)));
         for alias in mention.aliases.iter().filter(|alias| alias.id != mention.name.id) {
             let other = self.slot(claim, alias);
             self.all[other].aliases.push(mention.name.id.clone());
@@ -77,24 +98,37 @@ impl Statements {
         slot
     }
 
-    /// Notes that a flow of the claim holds from the claim's time on.
-    pub fn sight(&mut self, claim: &Claim, flow: &Flow, target: usize, until: Option<Time>) {
+    /// Notes that a flow was seen, and leaves it to the caller to say whether it holds.
+    pub fn sight(
+        &mut self,
+        claim: &Claim,
+        flow: &Flow,
+        target: usize,
+        occasion: &Option<Arc<Occasion>>,
+    ) -> &mut Tenure {
         let (from, via) = (claim.id_of(flow.from), flow.via.map(|via| claim.id_of(via).clone()));
         let parents = &mut self.all[target].parents;
         let at = *self.by_edge.entry((target, from.clone(), flow.kind, via.clone())).or_insert_with(|| {
-            let (valid, seen) = (Validity::default(), claim.at);
-            parents.push(Sighting {
-                from: from.clone(),
-                kind: flow.kind,
-                via,
-                valid,
-                first_seen: seen,
-                last_seen: seen,
-            });
+            let (from, kind, tenure, seen) = (from.clone(), flow.kind, Tenure::default(), claim.at);
+            parents.push(Sighting { from, kind, via, tenure, first_seen: seen, last_seen: seen, last_in: None });
             parents.len() - 1
         });
-        parents[at].valid.add(claim.at, until);
-        parents[at].last_seen = claim.at;
+        let edge = &mut parents[at];
+        edge.first_seen = edge.first_seen.min(claim.at);
+        if (claim.at, occasion) > (edge.last_seen, &edge.last_in) {
+            (edge.last_seen, edge.last_in) = (claim.at, occasion.clone());
+        }
+        &mut edge.tenure
+    }
+
+    /// Dates attributes by their last change, so that hearing the same again changes no statement.
+    pub fn describe(&mut self, slot: usize, since: Time, attributes: Option<Arc<Attributes>>) {
+        let (described, attributes) =
+            (&mut self.all[slot].described, attributes.filter(|it| **it != Attributes::default()));
+        if described.attributes != attributes {
+            let old = std::mem::replace(described, Description { since, attributes });
+            self.superseded.extend((old != Description::NONE).then_some((slot, old)));
+        }
     }
 
     /// Puts each statement in the one form that does not show the order of its claims.
@@ -102,9 +136,11 @@ impl Statements {
         self.all.into_iter().map(|mut statement| {
             statement.aliases.sort_unstable();
             statement.aliases.dedup();
+            statement.aliases.shrink_to_fit();
+            statement.checks.sort_unstable();
+            statement.checks.dedup_by(|later, first| later.0 == first.0);
             statement.parents.sort_unstable_by(|a, b| (&a.from, a.kind, &a.via).cmp(&(&b.from, b.kind, &b.via)));
             statement.parents.shrink_to_fit();
-            health::keep_latest(&mut statement.evidence);
             statement
         })
     }
@@ -114,20 +150,23 @@ impl Statements {
             self.all.push(Statement {
                 scope: claim.scope.clone(),
                 producer: claim.producer.clone(),
-                observed: matches!(claim.basis, Basis::Observed(_)),
+                observed: claim.run().is_some(),
                 name: name.clone(),
                 first_seen: claim.at,
                 aliases: Vec::new(),
-                valid: Validity::default(),
-                described: None,
-                dropped_checks: Vec::new(),
-                evidence: Vec::new(),
+                tenure: Tenure::default(),
+                described: Description::NONE,
+                checks: Vec::new(),
                 parents: Vec::new(),
+                completed: None,
             });
             self.all.len() - 1
         });
         let statement = &mut self.all[slot];
-        if claim.at == statement.first_seen {
+        if claim.at < statement.first_seen {
+            (statement.first_seen, statement.name, statement.producer) =
+                (claim.at, name.clone(), claim.producer.clone());
+        } else if claim.at == statement.first_seen {
             statement.name.spelling = name.spelling.clone().min(statement.name.spelling.clone());
             statement.producer = claim.producer.clone().min(statement.producer.clone());
         }
@@ -136,15 +175,14 @@ impl Statements {
 }
 
 impl Statement {
-    /// Dates attributes by their last change, so that hearing the same again changes no statement.
-    pub(super) fn describe(&mut self, at: Time, attributes: Option<Arc<Attributes>>) {
-        let old = self.described.as_ref().map(|(_, old)| old);
-        if old == attributes.as_ref() {
-            return;
+    /// Whether an asset's record would be the same from either. Most runs change only when its edges were last seen.
+    pub(super) fn records_like(&self, other: &Self) -> bool {
+        fn edge(it: &Sighting) -> impl PartialEq {
+            (&it.from, it.kind, &it.via, &it.tenure.valid)
         }
-        self.dropped_checks.extend(old.iter().flat_map(|old| old.checks.iter().cloned()));
-        self.dropped_checks.retain(|check| attributes.iter().all(|new| !new.checks.contains(check)));
-        self.described = attributes.map(|attributes| (at, attributes));
+        (&self.name, self.first_seen, &self.tenure.valid, &self.described, &self.checks)
+            == (&other.name, other.first_seen, &other.tenure.valid, &other.described, &other.checks)
+            && self.parents.iter().map(edge).eq(other.parents.iter().map(edge))
     }
 }
 

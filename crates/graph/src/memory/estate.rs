@@ -1,69 +1,49 @@
 //! An index and an archive as one readable store. The present comes from the index alone; attributes and evidence of
-//! a past moment come from folding the claims made until then.
+//! a past moment come from the archive, for the assets that have changed since.
 
-use std::{
-    borrow::Cow,
-    sync::{Arc, Mutex},
-};
+use std::{borrow::Cow, sync::Arc};
 
-use foldhash::HashMap;
-use model::{Asset, AssetId, Details, Matches, Moment, Overview, Scope, Sides, Time};
+use model::{Asset, AssetId, Details, Happening, Matches, Moment, NearMiss, Overview, Sides, Time, Witness};
 
-use super::Index;
+use super::{Index, near};
 use crate::{
-    Archive, Catalog, Criterion, Links, Reach, StoreError, Topology,
-    fold::{self, Profile, Statement},
+    Archive, Catalog, Criterion, Links, Lookback, Reach, StoreError, Topology,
+    fold::{Description, Profile, Statement},
+    health,
 };
 
 /// Made for one request.
 pub struct Estate<'a> {
     pub(super) index: &'a Index,
     pub(super) archive: &'a (dyn Archive + Sync),
-    /// Each scope is replayed once, however many of its assets are asked for.
-    replayed: Mutex<HashMap<(Scope, Time), Replay>>,
 }
-
-/// Nothing if the scope has made no claim since.
-type Replay = Option<HashMap<AssetId, Arc<Statement>>>;
 
 impl<'a> Estate<'a> {
     pub fn new(index: &'a Index, archive: &'a (dyn Archive + Sync)) -> Self {
-        Self { index, archive, replayed: Mutex::default() }
+        Self { index, archive }
     }
 
-    /// All that is said of an asset, as it stood at a moment.
+    /// All that had been said of an asset by a moment, each with the description that was then in force.
     pub(super) fn statements(&self, profile: &Profile, at: Option<Time>) -> Result<Vec<Arc<Statement>>, StoreError> {
-        let mut statements = Vec::new();
-        for name in [profile.id()].into_iter().chain(profile.aliases()) {
-            statements.extend(self.archive.statements_about(name)?);
+        let (mut statements, at) = (Vec::new(), at.unwrap_or(Time::MAX));
+        for name in profile.ids() {
+            statements.extend(self.archive.statements_about(name)?.into_iter().filter(|it| it.first_seen <= at));
         }
-        let Some(at) = at else { return Ok(statements) };
-        let mut replayed = self.replayed.lock().expect("no holder of the lock panics");
-        let mut past = Vec::new();
-        for statement in statements.iter().filter(|statement| statement.first_seen <= at) {
-            let key = (statement.scope.clone(), at);
-            if !replayed.contains_key(&key) {
-                replayed.insert(key.clone(), self.replay(&statement.scope, at)?);
-            }
-            past.extend(replayed[&key].as_ref().map_or(Some(statement), |then| then.get(&statement.name.id)).cloned());
+        for statement in statements.iter_mut().filter(|statement| statement.described.since > at) {
+            let then = self.archive.descriptions(statement, at, 1)?.pop();
+            Arc::make_mut(statement).described = then.unwrap_or(Description::NONE);
         }
-        Ok(past)
-    }
-
-    fn replay(&self, scope: &Scope, at: Time) -> Result<Replay, StoreError> {
-        if self.archive.latest_claim(scope)? <= Some(at) {
-            return Ok(None);
-        }
-        let settled = fold::settle(self.archive.claims(scope, Some(at))?);
-        Ok(Some(settled.map(|it| (it.name.id.clone(), Arc::new(it))).collect()))
+        Ok(statements)
     }
 
     pub(super) fn profile_at<'p>(&self, now: &'p Profile, at: Option<Time>) -> Result<Cow<'p, Profile>, StoreError> {
-        Ok(if at.is_none() {
-            Cow::Borrowed(now)
-        } else {
-            Cow::Owned(Profile::new(now.id(), &self.statements(now, at)?))
-        })
+        let mut then = match at {
+            Some(past) if past < now.settled => Profile::described(now.id(), &self.statements(now, at)?, at),
+            Some(_) if now.contexts().next().is_some() => now.clone(),
+            _ => return Ok(Cow::Borrowed(now)),
+        };
+        then.judge(&health::latest(self.archive, now.ids(), at)?);
+        Ok(Cow::Owned(then))
     }
 
     pub(super) fn asset(&self, profile: &Profile, moment: &Moment) -> Result<Asset, StoreError> {
@@ -136,7 +116,29 @@ impl Catalog for Estate<'_> {
         ends.filter(|&end| moment.at.is_none_or(|at| end <= at)).max()
     }
 
+    async fn witnesses(&self, edges: &[[AssetId; 2]], moment: &Moment) -> Result<Vec<Vec<Witness>>, StoreError> {
+        self.testimony(edges, moment)
+    }
+
+    async fn history(
+        &self,
+        ids: &[AssetId],
+        lookback: Lookback,
+        moment: &Moment,
+    ) -> Result<Vec<Vec<Happening>>, StoreError> {
+        let of = |id: &AssetId| self.index.by_id(id.as_str()).map(|it| self.happenings(it, lookback, moment));
+        ids.iter().map(|id| of(id).unwrap_or(Ok(Vec::new()))).collect()
+    }
+
+    async fn near_misses(&self, moment: &Moment) -> Result<Vec<NearMiss>, StoreError> {
+        Ok(near::among(self.index.all(moment).map(|it| it.1), &moment.clearance))
+    }
+
     fn keeps_history(&self) -> bool {
         true
+    }
+
+    fn horizon(&self) -> Result<Option<Time>, StoreError> {
+        self.archive.horizon()
     }
 }

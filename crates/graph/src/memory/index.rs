@@ -2,12 +2,13 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeMap,
     hash::BuildHasher,
     sync::{Arc, OnceLock},
 };
 
 use foldhash::{HashMap, HashSet, fast::FixedState};
-use model::{AssetId, Clearance, Moment, Name, Sides, Validity, split_name};
+use model::{AssetId, Clearance, Context, Moment, Name, Sides, Validity, split_name};
 
 use super::lexicon::Lexicon;
 use crate::{
@@ -33,6 +34,8 @@ pub struct Index {
     /// Each is made by the first search that needs it: one of all assets, and one of those `renamed` since.
     lexicons: [OnceLock<Lexicon>; 2],
     renamed: HashSet<Slot>,
+    /// How many assets have a status in each.
+    contexts: BTreeMap<Context, usize>,
 }
 
 /// Past this many renamed assets, the lexicon of all is made again.
@@ -50,6 +53,23 @@ impl Index {
     /// That of the last row taken.
     pub fn sequence(&self) -> i64 {
         self.sequence
+    }
+
+    /// Those in which the reader may see a status.
+    pub fn contexts(&self, clearance: &Clearance) -> Vec<Context> {
+        let mut unseen: Vec<&Context> = self.contexts.iter().filter(|it| *it.1 > 0).map(|it| it.0).collect();
+        let mut seen: Vec<Context> = unseen.extract_if(.., |_| clearance.is_full()).cloned().collect();
+        for profile in self.profiles.iter().flatten() {
+            if unseen.is_empty() {
+                break;
+            }
+            let is_shown = |context: &mut &Context| {
+                profile.contexts().any(|own| own == *context) && clearance.admits(profile.id())
+            };
+            seen.extend(unseen.extract_if(.., is_shown).cloned());
+        }
+        seen.sort_unstable();
+        seen
     }
 
     /// Takes one row of the outbox.
@@ -72,7 +92,15 @@ impl Index {
         if self.lexicons[0].get().is_some() && !old.as_ref().zip(profile.as_ref()).is_some_and(is_found_alike) {
             self.note_renamed(slot);
         }
+        for alias in old.iter().flat_map(Profile::aliases) {
+            if self.aliases.get(alias) == Some(&slot) {
+                self.aliases.remove(alias);
+            }
+        }
+        old.iter().flat_map(Profile::contexts).for_each(|it| *self.contexts.entry(it.clone()).or_default() -= 1);
         let Some(mut profile) = profile else { return };
+
+        profile.contexts().for_each(|it| *self.contexts.entry(it.clone()).or_default() += 1);
 
         profile.share_id(self.links.id(slot));
         self.aliases.extend(profile.aliases().iter().map(|alias| (alias.clone(), slot)));
@@ -154,6 +182,16 @@ impl Index {
         Some(cleared)
     }
 
+    /// At least the assets with a name whose last part is that of `name`, in any letter case.
+    pub(super) fn ending_like(&self, name: &str) -> impl Iterator<Item = &Profile> + use<'_> {
+        let entry = |at: Option<u32>| at.map(|at| self.leaves[at as usize]);
+        let entries = std::iter::successors(entry(self.by_leaf.get(&leaf_hash(name)).copied()), |it| entry(it.1));
+        let mut slots: Vec<Slot> = entries.map(|(slot, _)| slot).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots.into_iter().filter_map(|slot| self.profile(slot))
+    }
+
     /// The assets that answer best to a name: by id, then by whole name, then by its end; each first in the given
     /// letter case and then in any.
     pub(super) fn named(&self, name: &str, clearance: &Clearance, counts: impl Fn(&Validity) -> bool) -> Vec<&Profile> {
@@ -174,12 +212,7 @@ impl Index {
                 .iter()
                 .position(|&is| is)
         };
-        let entry = |at: Option<u32>| at.map(|at| self.leaves[at as usize]);
-        let entries = std::iter::successors(entry(self.by_leaf.get(&leaf_hash(name)).copied()), |it| entry(it.1));
-        let mut slots: Vec<Slot> = entries.map(|(slot, _)| slot).collect();
-        slots.sort_unstable();
-        slots.dedup();
-        let profiles = slots.into_iter().filter_map(|slot| self.profile(slot)).filter(|it| counts(&it.valid));
+        let profiles = self.ending_like(name).filter(|it| counts(&it.valid));
         let rank = |profile: &Profile| profile.cleared(clearance)?.names().filter_map(closeness).min();
         let ranked: Vec<_> = profiles.filter_map(|it| Some((rank(it)?, it))).collect();
         let best = ranked.iter().map(|&(rank, _)| rank).min();

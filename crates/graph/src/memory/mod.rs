@@ -7,12 +7,16 @@
 
 mod dossier;
 mod estate;
+mod history;
 mod index;
 mod ledger;
 mod lexicon;
+mod near;
 mod search;
 mod survey;
 mod vocabulary;
+
+use std::sync::Arc;
 
 pub use estate::Estate;
 pub use index::Index;
@@ -21,16 +25,29 @@ use model::{Answer, Claim, Node, Sides, Validity};
 pub(crate) use search::first;
 pub use vocabulary::words;
 
-use crate::fold::{Link, Profile, Record};
+use crate::fold::{self, Link, Profile, Progress, Record, Rules, Touched, WriteError};
 
 /// A whole store with no file behind it.
 #[derive(Default)]
 pub struct Memory {
     ledger: MemoryLedger,
     index: Index,
+    rules: Rules,
 }
 
 impl Memory {
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, ..Self::default() }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
     /// Assets that another store picked roughly, each with its counts of neighbours. Names are then matched and ranked
     /// by the same rules as in any estate.
     pub fn of_candidates(candidates: impl IntoIterator<Item = (Profile, Sides<u32>)>) -> Self {
@@ -57,14 +74,17 @@ impl Memory {
     }
 
     /// Gives the number of claims that were new.
-    pub fn add(&mut self, claims: Vec<Claim>, progress: &mut dyn FnMut(usize, usize)) -> usize {
-        let added = crate::fold::apply(&mut self.ledger, claims, progress).expect("memory does not fail");
+    pub fn add(&mut self, claims: Vec<impl Into<Arc<Claim>>>, progress: Progress) -> Result<usize, WriteError> {
+        let mut touched = Touched::default();
+        let added =
+            fold::add(&mut self.ledger, claims.into_iter().map(Into::into).collect(), &self.rules, &mut touched)?;
+        fold::publish(&mut self.ledger, touched, progress)?;
         let mut traits = foldhash::HashSet::default();
         for (id, mut record) in self.ledger.take_outbox() {
             record.iter_mut().for_each(|record| record.profile.share_traits(&mut traits));
             self.index.update(&id, record, 0);
         }
-        added
+        Ok(added)
     }
 
     pub fn estate(&self) -> Estate<'_> {

@@ -131,7 +131,7 @@ fn order_of_arrival_does_not_matter() {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut claims: Vec<_> = (0..random.usize(1..12)).map(|_| random_claim(&mut random)).collect();
         let mut at_once = Memory::default();
-        at_once.add(claims.clone(), &mut |_, _| ());
+        at_once.add(claims.clone(), &mut |_, _| ()).unwrap();
         claims.extend_from_within(..claims.len() / 2);
         random.shuffle(&mut claims);
         let one_by_one = store(claims);

@@ -20,10 +20,12 @@ fn search_agrees_with_reading_every_name_as_the_estate_changes() {
         for second in 1..5 {
             let name = |_| format!("{}.{}_{}", word(&mut random), word(&mut random), word(&mut random));
             let names: BTreeSet<String> = (0..40).map(name).collect();
-            memory.add(
-                vec![declared("g", second, &names.iter().map(|name| format!("{name} ")).collect::<String>())],
-                &mut |_, _| (),
-            );
+            memory
+                .add(
+                    vec![declared("g", second, &names.iter().map(|name| format!("{name} ")).collect::<String>())],
+                    &mut |_, _| (),
+                )
+                .unwrap();
             past.push(names);
             let (then, words) = (random.usize(..past.len()), [word(&mut random), word(&mut random)]);
             let moment = Moment { at: (then + 1 < past.len()).then(|| at(then as i64 + 1)), ..Moment::default() };

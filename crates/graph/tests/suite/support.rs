@@ -23,8 +23,13 @@ pub fn declared(scope: &str, seconds: i64, edges: &str) -> Claim {
 
 /// An event of the job `j`, with edges as in [`declared`].
 pub fn event(run: &str, seconds: i64, version: Option<&str>, completed: bool, edges: &str) -> Claim {
-    let run = Run { id: run.into(), version: version.map(Into::into), completed, exact: false };
-    Claim { scope: Scope::new("runs", &["j"]), basis: Basis::Observed(run), ..declared("j", seconds, edges) }
+    let run = Run { id: run.into(), completed, exact: false };
+    Claim {
+        scope: Scope::new("runs", &["j"]),
+        basis: Basis::Observed(run),
+        version: version.map(Into::into),
+        ..declared("j", seconds, edges)
+    }
 }
 
 /// One write for each claim.

@@ -25,7 +25,7 @@ pub fn estate(chains: &str) -> Memory {
         }
     }
     let mut memory = Memory::default();
-    memory.add(vec![claim], &mut |_, _| ());
+    memory.add(vec![claim], &mut |_, _| ()).unwrap();
     memory
 }
 

@@ -15,6 +15,7 @@ pub fn cors(settings: &Settings) -> CorsLayer {
         .allow_origin(AllowOrigin::list(origins))
         .allow_methods([Method::GET, Method::POST, Method::DELETE])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
+        .expose_headers([crate::reading::REVISION])
         .allow_credentials(true)
         .max_age(Duration::from_secs(600))
 }

@@ -2,114 +2,119 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use graph::{
-    Archive, Ledger, StoreError,
-    fold::{Record, Statement},
+    Archive, Digest, Ledger, StoreError,
+    fold::{Description, Record, RunState, Statement},
 };
-use model::{AssetId, Claim, Scope, Time};
-use rusqlite::{Connection, Params, Row, params};
-use serde::{Serialize, de::DeserializeOwned};
+use model::{AssetId, Attributes, Claim, Evidence, Flow, Mention, Name, Scope, Time};
+use rusqlite::params;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-#[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    #[error("there is no such file; `watershed import` creates one")]
-    Missing,
-    #[error("this is not a Watershed database")]
-    Foreign,
-    #[error("it has format version {found}, and this Watershed reads version {known}; upgrade Watershed")]
-    Version { found: i32, known: i32 },
-    #[error(transparent)]
-    Sqlite(#[from] rusqlite::Error),
-    #[error("a row is damaged: {0}")]
-    Column(#[from] rusqlite::types::FromSqlError),
-    #[error("a row is damaged: {0}")]
-    Decode(#[from] rmp_serde::decode::Error),
-}
+use super::tables::{Tables, body, encode, id};
 
-impl Fault {
-    pub fn of(self, file: &str) -> StoreError {
-        StoreError::lasting(file, self)
-    }
-}
-
-pub struct Tables<'a> {
-    connection: &'a Connection,
-    file: &'a str,
-}
-
-impl<'a> Tables<'a> {
-    pub fn new(connection: &'a Connection, file: &'a str) -> Self {
-        Self { connection, file }
-    }
-
-    pub fn last_sequence(&self) -> Result<i64, StoreError> {
-        Ok(self.select("SELECT coalesce(max(sequence), 0) FROM assets", [], |row| Ok(row.get(0)?))?[0])
-    }
-
-    pub fn rows_after(&self, after: i64) -> Result<usize, StoreError> {
-        // With no condition, SQLite counts in the smallest index.
-        let sql = if after == 0 {
-            "SELECT count(*) FROM assets LIMIT 1 + ?"
-        } else {
-            "SELECT count(*) FROM assets WHERE sequence > ?"
-        };
-        Ok(self.select(sql, [after], |row| Ok(row.get::<_, u32>(0)? as usize))?[0])
-    }
-
-    pub fn outbox(
-        &self,
-        after: i64,
-        mut take: impl FnMut(i64, AssetId, Option<Record>) -> bool,
-    ) -> Result<(), StoreError> {
-        let mut run = || {
-            let sql = "SELECT id, record, sequence FROM assets WHERE sequence > ? ORDER BY sequence";
-            let mut statement = self.connection.prepare_cached(sql)?;
-            let mut rows = statement.query([after])?;
-            while let Some(row) = rows.next()? {
-                let record: Option<Record> =
-                    row.get_ref(1)?.as_blob_or_null()?.map(rmp_serde::from_slice).transpose()?;
-                let id = record.as_ref().map_or_else(|| id(row), |record| Ok(record.profile.id().clone()))?;
-                if !take(row.get(2)?, id, record) {
-                    break;
-                }
-            }
-            Ok(())
-        };
-        run().map_err(|fault: Fault| fault.of(self.file))
-    }
-
-    pub fn seal_write(&self) -> Result<(), StoreError> {
-        let sql = "INSERT OR IGNORE INTO writes SELECT sequence, random() FROM assets ORDER BY sequence DESC LIMIT 1";
-        self.execute(sql, []).map(drop)
-    }
-
-    /// That of the write which made a row of the outbox.
-    pub fn token(&self, sequence: i64) -> Result<Option<i64>, StoreError> {
-        let sql = "SELECT token FROM writes WHERE sequence >= ? ORDER BY sequence LIMIT 1";
-        Ok(self.select(sql, [sequence], |row| Ok(row.get(0)?))?.pop())
-    }
-
-    fn select<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        mut read: impl FnMut(&Row) -> Result<T, Fault>,
-    ) -> Result<Vec<T>, StoreError> {
-        let run = || self.connection.prepare_cached(sql)?.query(parameters)?.and_then(|row| read(row)).collect();
-        Result::map_err(run(), |fault: Fault| fault.of(self.file))
-    }
-
-    /// Gives the number of rows changed.
-    fn execute(&self, sql: &str, parameters: impl Params) -> Result<usize, StoreError> {
-        let changed = self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(parameters));
-        changed.map_err(|error| Fault::from(error).of(self.file))
-    }
-}
+/// A claim's producer, its mentions without their evidence, and its flows.
+type Shape = (Arc<str>, Vec<(Name, Vec<Name>, Arc<Attributes>)>, Vec<Flow>);
 
 impl Archive for Tables<'_> {
-    fn claims(&self, scope: &Scope, until: Option<Time>) -> Result<Vec<Arc<Claim>>, StoreError> {
-        let until = until.map_or(i64::MAX, Time::micros);
-        self.select("SELECT body FROM claims WHERE scope = ? AND at <= ?", params![&*scope.0, until], body)
+    fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError> {
+        self.select("SELECT body FROM statements WHERE name = ?", [name.as_str()], body)
+    }
+
+    fn descriptions(&self, of: &Statement, until: Time, limit: usize) -> Result<Vec<Description>, StoreError> {
+        let sql = "SELECT body FROM descriptions WHERE scope = ? AND name = ? AND since <= ? ORDER BY since DESC";
+        self.select_first(limit, sql, params![&*of.scope.0, of.name.id.as_str(), until.micros()], body)
+    }
+
+    /// Steps from series to series, so it costs nothing that a check has run a million times.
+    fn latest_results(&self, name: &AssetId, until: Time) -> Result<Vec<Evidence>, StoreError> {
+        let sql = "SELECT body FROM results WHERE name = ? AND series < ?
+                   ORDER BY series DESC, at DESC, outcome DESC, claim DESC, said DESC LIMIT 1";
+        // Each series starts with a digit.
+        let (mut latest, mut before) = (Vec::new(), "~".to_owned());
+        while let Some(last) = self.select::<Evidence>(sql, [name.as_str(), &before], body)?.pop() {
+            before = series(&last);
+            latest.extend(if last.at <= until { Some(last) } else { self.results(name, &last, until, 1)?.pop() });
+        }
+        Ok(latest)
+    }
+
+    fn results(&self, name: &AssetId, like: &Evidence, until: Time, limit: usize) -> Result<Vec<Evidence>, StoreError> {
+        let sql = "SELECT body FROM results WHERE name = ? AND series = ? AND at <= ?
+                   ORDER BY at DESC, outcome DESC, claim DESC, said DESC";
+        self.select_first(limit, sql, params![name.as_str(), series(like), until.micros()], body)
+    }
+
+    fn horizon(&self) -> Result<Option<Time>, StoreError> {
+        Ok(self.select("SELECT horizon FROM state", [], |row| Ok(row.get::<_, Option<i64>>(0)?))?[0]
+            .map(Time::from_micros))
+    }
+}
+
+fn series(result: &Evidence) -> String {
+    format!("{}{}\n{}", result.kind as u8, result.context, result.check)
+}
+
+impl Ledger for Tables<'_> {
+    fn add_claim(&mut self, claim: &Arc<Claim>) -> Result<Option<Digest>, StoreError> {
+        let mentions: Vec<_> = claim.mentions.iter().map(|it| (&it.name, &it.aliases, &it.attributes)).collect();
+        let (head, shape) =
+            (encode(&(&claim.basis, &claim.version)), encode(&(&claim.producer, mentions, &claim.flows)));
+        let (evidence, key) = (claim.mentions.iter().map(|it| &it.evidence).collect::<Vec<_>>(), xxh3_128(&shape));
+        let digest =
+            xxh3_64(&encode(&(&claim.scope, claim.at, xxh3_64(&head), key.to_le_bytes(), evidence))).cast_signed();
+        let (scope, at) = (&*claim.scope.0, claim.at.micros());
+        let row = params![scope, at, digest, head, key.to_le_bytes(), self.import];
+        if self.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?, NULL)", row)? == 0 {
+            let sql = "UPDATE claims SET also = ?4 WHERE scope = ?1 AND at = ?2 AND digest = ?3 AND import NOT IN (0, ?4) AND also IS NOT 0";
+            return self.execute(sql, params![scope, at, digest, self.import]).map(|_| None);
+        }
+        if self.shapes.insert(key) {
+            self.execute("INSERT OR IGNORE INTO shapes VALUES (?, ?)", params![key.to_le_bytes(), shape])?;
+        }
+        Ok(Some(digest))
+    }
+
+    fn add_result(
+        &mut self,
+        name: &AssetId,
+        said: &AssetId,
+        claim: Digest,
+        result: &Evidence,
+    ) -> Result<(), StoreError> {
+        let said = if said == name { "" } else { said.as_str() };
+        let row = params![
+            name.as_str(),
+            series(result),
+            result.at.micros(),
+            result.outcome as u8,
+            claim,
+            said,
+            encode(result)
+        ];
+        self.execute("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    }
+
+    fn claims(&self, scope: &Scope, from: Time) -> Result<Vec<Arc<Claim>>, StoreError> {
+        let sql = "SELECT head, at, shape FROM claims WHERE scope = ? AND at >= ?";
+        let heads =
+            self.select(sql, params![&*scope.0, from.micros()], |row| Ok((body(row)?, row.get(1)?, row.get(2)?)))?;
+        let (mut shapes, mut claims) = (HashMap::<[u8; 16], Shape>::default(), Vec::new());
+        for ((basis, version), at, key) in heads {
+            if !shapes.contains_key(&key) {
+                shapes.extend(
+                    self.select("SELECT body FROM shapes WHERE digest = ?", [key], body)?
+                        .into_iter()
+                        .map(|it| (key, it)),
+                );
+            }
+            let (producer, mentions, flows) =
+                shapes.get(&key).cloned().ok_or_else(|| self.damaged("a claim has no shape"))?;
+            let mention = |(name, aliases, attributes)| Mention { name, aliases, attributes, evidence: Vec::new() };
+            let (at, mentions) = (Time::from_micros(at), mentions.into_iter().map(mention).collect());
+            claims.push(Claim { scope: scope.clone(), producer, at, basis, version, mentions, flows }.into());
+        }
+        Ok(claims)
     }
 
     fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
@@ -117,16 +122,41 @@ impl Archive for Tables<'_> {
         Ok(self.select(sql, [&*scope.0], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
     }
 
-    fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError> {
-        self.select("SELECT body FROM statements WHERE name = ?", [name.as_str()], body)
+    fn run(&self, scope: &Scope, id: &str) -> Result<Option<RunState>, StoreError> {
+        let found =
+            self.select("SELECT first, version, exact FROM runs WHERE scope = ? AND id = ?", [&*scope.0, id], |row| {
+                Ok(RunState { first: Time::from_micros(row.get(0)?), version: row.get(1)?, exact: row.get(2)? })
+            });
+        Ok(found?.pop())
     }
-}
 
-impl Ledger for Tables<'_> {
-    fn add_claim(&mut self, claim: &Arc<Claim>) -> Result<bool, StoreError> {
-        let body = encode(claim);
-        let row = params![&*claim.scope.0, claim.at.micros(), xxhash_rust::xxh3::xxh3_128(&body).to_le_bytes(), body];
-        Ok(self.execute("INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", row)? == 1)
+    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState) -> Result<(), StoreError> {
+        self.execute(
+            "REPLACE INTO runs VALUES (?, ?, ?, ?, ?)",
+            params![&*scope.0, id, run.first.micros(), run.version, run.exact],
+        )
+        .map(drop)
+    }
+
+    fn birth(&self, scope: &Scope, version: &str) -> Result<Option<Time>, StoreError> {
+        let sql =
+            "SELECT first FROM runs INDEXED BY runs_by_version WHERE scope = ? AND version = ? ORDER BY first LIMIT 1";
+        Ok(self.select(sql, [&*scope.0, version], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
+    }
+
+    fn add_description(&mut self, of: &Statement, description: Description) -> Result<(), StoreError> {
+        let row = params![&*of.scope.0, of.name.id.as_str(), description.since.micros(), encode(&description)];
+        self.execute("INSERT INTO descriptions VALUES (?, ?, ?, ?)", row).map(drop)
+    }
+
+    fn drop_descriptions(&mut self, of: &Statement, from: Time) -> Result<(), StoreError> {
+        let sql = "DELETE FROM descriptions WHERE scope = ? AND name = ? AND since >= ?";
+        self.execute(sql, params![&*of.scope.0, of.name.id.as_str(), from.micros()]).map(drop)
+    }
+
+    fn are_apart(&self, one: &AssetId, other: &AssetId) -> Result<bool, StoreError> {
+        let pair = [one.min(other).as_str(), one.max(other).as_str()];
+        Ok(!self.select("SELECT 1 FROM separations WHERE one = ? AND other = ?", pair, |_| Ok(()))?.is_empty())
     }
 
     fn statements_by(&self, scope: &Scope) -> Result<Vec<Arc<Statement>>, StoreError> {
@@ -166,20 +196,10 @@ impl Ledger for Tables<'_> {
         let row = params![id.as_str(), record.as_ref().map(encode)];
         // Hearing an edge again changes its statement and not its record, and must not send it to Neo4j again.
         if self.select("SELECT 1 FROM assets WHERE id = ? AND record IS ?", row, |_| Ok(()))?.is_empty() {
-            self.execute("REPLACE INTO assets (id, record) VALUES (?, ?)", row)?;
+            // An id that was never an asset's is no news.
+            let sql = "REPLACE INTO assets (id, record) SELECT id, ?2 FROM assets WHERE id = ?1";
+            self.execute(if record.is_some() { "REPLACE INTO assets (id, record) VALUES (?, ?)" } else { sql }, row)?;
         }
         Ok(())
     }
-}
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec(value).expect("the model's types all serialise")
-}
-
-fn body<T: DeserializeOwned>(row: &Row) -> Result<T, Fault> {
-    Ok(rmp_serde::from_slice(row.get_ref(0)?.as_blob()?)?)
-}
-
-fn id(row: &Row) -> Result<AssetId, Fault> {
-    Ok(row.get_ref(0)?.as_str()?.into())
 }

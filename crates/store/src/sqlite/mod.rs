@@ -1,6 +1,8 @@
 //! The SQLite file: opening it, its format version, its transactions and its outbox.
 
 mod ledger;
+mod tables;
+mod upkeep;
 mod views;
 
 use std::{
@@ -11,11 +13,11 @@ use std::{
 
 use graph::{
     Archive, StoreError,
-    fold::{self, Record, Statement},
+    fold::{self, Description, Progress, Record, Rules, Statement, Touched, WriteError},
 };
-use ledger::{Fault, Tables};
-use model::{AssetId, Claim, Scope, Time};
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use model::{AssetId, Claim, Evidence, Import, Receipt, Time};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior, params};
+use tables::{Fault, Tables};
 pub use views::Views;
 
 /// "WSHD", which tells this file from other programs' databases.
@@ -57,25 +59,103 @@ impl Database {
             prepare(&mut writer, missing)?;
             // 256 MB of page cache at most, used only by a large import.
             writer.execute_batch("PRAGMA synchronous = FULL; PRAGMA cache_size = -262144")?;
+            // A stream of events rewrites the same pages, which a checkpoint then copies once.
+            writer.execute_batch("PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 134217728")?;
+            writer.execute_batch("CREATE TEMP TABLE doomed (scope, at, digest)")?;
             Ok((connect(path)?, writer))
         };
         let (reader, writer) = connections().map_err(|fault| fault.of(&name))?;
         Ok(Self { name, reader: reader.into(), writer: writer.into() })
     }
 
-    pub fn write(&self, claims: Vec<Claim>, progress: &mut dyn FnMut(usize, usize)) -> Result<usize, StoreError> {
+    /// With a label and a time it is an import, which can be retracted. One that brings nothing new leaves no trace.
+    pub fn add(
+        &self,
+        claims: Vec<Arc<Claim>>,
+        import: Option<(&str, Time)>,
+        progress: Progress,
+    ) -> Result<Receipt, WriteError> {
+        self.write(progress, |tables, touched| {
+            if let Some((label, at)) = import {
+                let sql = "INSERT INTO imports (at, label) VALUES (?, ?) RETURNING number";
+                tables.import = tables.select(sql, params![at.micros(), label], |row| Ok(row.get(0)?))?[0];
+            }
+            let (rules, number) = (tables.rules()?, tables.import);
+            let added = fold::add(tables, claims, &rules, touched)?;
+            let import = (import.is_some() && added > 0).then_some(number);
+            Ok((Receipt { added, import, warnings: Vec::new() }, added > 0 || number == 0))
+        })
+    }
+
+    /// Gives the number of claims that it took back, as the next does.
+    pub fn retract_import(&self, number: i64) -> Result<usize, WriteError> {
+        self.write(&mut |_, _| (), |tables, touched| Ok((tables.retract_import(number, touched)?, true)))
+    }
+
+    pub fn retract_job(&self, job: &AssetId) -> Result<usize, WriteError> {
+        self.write(&mut |_, _| (), |tables, touched| Ok((tables.retract_job(job, touched)?, true)))
+    }
+
+    pub fn separate(&self, one: &AssetId, other: &AssetId) -> Result<(), WriteError> {
+        self.write(&mut |_, _| (), |tables, touched| Ok((tables.separate(one, other, touched)?, true)))
+    }
+
+    /// Gives whether they were new.
+    pub fn set_rules(&self, rules: &Rules, progress: Progress) -> Result<bool, WriteError> {
+        if self.read(|tables| tables.rules())? == *rules {
+            return Ok(false);
+        }
+        self.write(progress, |tables, touched| Ok((tables.set_rules(rules, touched).map(|()| true)?, true)))
+    }
+
+    pub fn expire(&self, horizon: Time) -> Result<(), WriteError> {
+        let mut done = Some(AssetId::from(""));
+        while let Some(after) = done {
+            done = self.write(&mut |_, _| (), |tables, _| Ok((tables.expire(horizon, &after)?, true)))?;
+            // The lock is not fair, and events are waiting for it.
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Ok(())
+    }
+
+    /// The newest first.
+    pub fn imports(&self, limit: usize) -> Result<Vec<Import>, StoreError> {
+        self.read(|tables| {
+            tables.select_first(limit, "SELECT number, at, label FROM imports ORDER BY number DESC", [], |row| {
+                Ok(Import { number: row.get(0)?, at: Time::from_micros(row.get(1)?), label: row.get(2)? })
+            })
+        })
+    }
+
+    pub fn revision(&self) -> Result<i64, StoreError> {
+        self.read(|tables| tables.revision())
+    }
+
+    /// `change` gives its result, and whether to commit.
+    fn write<T>(
+        &self,
+        progress: Progress,
+        change: impl FnOnce(&mut Tables, &mut Touched) -> Result<(T, bool), WriteError>,
+    ) -> Result<T, WriteError> {
         let failed = |error| Fault::from(error).of(&self.name);
         let mut writer = lock(&self.writer);
         let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
-        let mut tables = Tables::new(&transaction, &self.name);
-        let added = fold::apply(&mut tables, claims, progress)?;
-        tables.seal_write()?;
-        transaction.commit().map_err(failed)?;
-        Ok(added)
+        let (mut tables, mut touched) = (Tables::new(&transaction, &self.name), Touched::default());
+        let (result, commits) = change(&mut tables, &mut touched)?;
+        if commits {
+            fold::publish(&mut tables, touched, progress)?;
+            tables.seal_write()?;
+            transaction.commit().map_err(failed)?;
+        }
+        Ok(result)
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&Tables) -> T) -> T {
+        read(&Tables::new(&lock(&self.reader), &self.name))
     }
 
     pub fn last_sequence(&self) -> Result<i64, StoreError> {
-        Tables::new(&lock(&self.reader), &self.name).last_sequence()
+        self.read(|tables| tables.last_sequence())
     }
 
     pub fn name(&self) -> &str {
@@ -84,32 +164,39 @@ impl Database {
 
     /// Nothing if the outbox has not come so far.
     pub fn mark(&self, sequence: i64) -> Result<Option<Mark>, StoreError> {
-        let token =
-            if sequence == 0 { Some(0) } else { Tables::new(&lock(&self.reader), &self.name).token(sequence)? };
+        let token = if sequence == 0 { Some(0) } else { self.read(|tables| tables.token(sequence))? };
         Ok(token.map(|token| Mark { sequence, token }))
     }
 
     pub fn rows_after(&self, sequence: i64) -> Result<usize, StoreError> {
-        Tables::new(&lock(&self.reader), &self.name).rows_after(sequence)
+        self.read(|tables| tables.rows_after(sequence))
     }
 
     /// Hands over the rows past `after` in order, each with its number, for as long as `take` says to go on.
     pub fn outbox(&self, after: i64, take: impl FnMut(i64, AssetId, Option<Record>) -> bool) -> Result<(), StoreError> {
-        Tables::new(&lock(&self.reader), &self.name).outbox(after, take)
+        self.read(|tables| tables.outbox(after, take))
     }
 }
 
 impl Archive for Database {
-    fn claims(&self, scope: &Scope, until: Option<Time>) -> Result<Vec<Arc<Claim>>, StoreError> {
-        Tables::new(&lock(&self.reader), &self.name).claims(scope, until)
-    }
-
-    fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
-        Tables::new(&lock(&self.reader), &self.name).latest_claim(scope)
-    }
-
     fn statements_about(&self, name: &AssetId) -> Result<Vec<Arc<Statement>>, StoreError> {
-        Tables::new(&lock(&self.reader), &self.name).statements_about(name)
+        self.read(|tables| tables.statements_about(name))
+    }
+
+    fn descriptions(&self, of: &Statement, until: Time, limit: usize) -> Result<Vec<Description>, StoreError> {
+        self.read(|tables| tables.descriptions(of, until, limit))
+    }
+
+    fn latest_results(&self, name: &AssetId, until: Time) -> Result<Vec<Evidence>, StoreError> {
+        self.read(|tables| tables.latest_results(name, until))
+    }
+
+    fn results(&self, name: &AssetId, like: &Evidence, until: Time, limit: usize) -> Result<Vec<Evidence>, StoreError> {
+        self.read(|tables| tables.results(name, like, until, limit))
+    }
+
+    fn horizon(&self) -> Result<Option<Time>, StoreError> {
+        self.read(|tables| tables.horizon())
     }
 }
 
@@ -121,6 +208,7 @@ fn lock(connection: &Mutex<Connection>) -> MutexGuard<'_, Connection> {
 fn connect(path: &Path) -> Result<Connection, Fault> {
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
     connection.busy_timeout(WRITER_WAIT)?;
+    connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
 }
 

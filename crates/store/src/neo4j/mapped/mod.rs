@@ -294,8 +294,4 @@ impl Catalog for Visit<'_> {
     fn gone_since(&self, _: &str, _: &Moment) -> Option<Time> {
         None
     }
-
-    fn keeps_history(&self) -> bool {
-        false
-    }
 }

@@ -16,9 +16,9 @@ const refusal = (error) => Response.json({ error }, { status: 400 });
  */
 function firstQuery({ at, context, frozen, focus, select, mode, up, down, hide, only, actions }) {
   if (!focus && !select) return undefined;
-  /** @type {Record<string, any>} */
   const reach = mode ? { mode } : { up: up ?? DEFAULT_HOPS, down: down ?? DEFAULT_HOPS };
-  const subject = focus ? { focus, ...reach } : { select };
+  /** @type {Record<string, any>} */
+ const subject = focus ? { focus, ...reach } : { select };
   const moment = Object.entries({ at, context, frozen }).filter(([, value]) => value);
   const query = new URLSearchParams({ ...Object.fromEntries(moment), ...subject });
   for (const [name, terms] of Object.entries({ hide, only }))

@@ -144,7 +144,7 @@ async fn examine(reference: &Store, store: &Store, size: u32, moments: &[Option<
     cuts
 }
 
-fn neo4j(label: &str) -> Neo4j {
+pub fn neo4j(label: &str) -> Neo4j {
     let label = Some(label.to_owned().try_into().unwrap());
     Neo4j::new(&Settings { url: Some(SHARED.neo4j.url()), label, ..Settings::default() }, PASSWORD).unwrap()
 }

@@ -50,12 +50,16 @@ pub fn send(files: &Files, companion: &Companion) -> Result<()> {
 }
 
 fn report(summary: &str, place: &str, receipt: &Receipt) -> Result<()> {
-    let news = match receipt.import {
-        _ if receipt.added == 0 => "; it held all of them already".to_owned(),
-        Some(number) => format!(", as import {number}"),
-        None => ", which has no database and keeps them only until it stops".to_owned(),
-    };
-    Ok(writeln!(io::stdout(), "Imported {summary} into {place}{news}.")?)
+    let news = if receipt.added == 0 { "; it held all of them already" } else { "" };
+    writeln!(io::stdout(), "Imported {summary} into {place}{news}.")?;
+    match receipt.import {
+        Some(number) => eprintln!("`watershed retract --import {number}` undoes it."),
+        None if receipt.added > 0 => {
+            crate::warn("that companion has no database, so it keeps them only until it stops")
+        }
+        None => {}
+    }
+    Ok(())
 }
 
 pub fn retract(what: Taken, config: Config, companion: Option<Companion>, runtime: &Runtime) -> Result<()> {

@@ -2,6 +2,7 @@
 
 pub mod neo4j;
 pub mod npm;
+pub mod python;
 pub mod tools;
 
 use std::path::Path;

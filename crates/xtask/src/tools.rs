@@ -60,6 +60,11 @@ pub fn java(shell: &Shell) -> Result<()> {
     if version(shell, "java").is_none() { debian(shell, &["default-jre-headless"]) } else { Ok(()) }
 }
 
+pub fn python(shell: &Shell) -> Result<()> {
+    let has_venv = cmd!(shell, "python3 -c 'import ensurepip'").quiet().ignore_stderr().run().is_ok();
+    if has_venv { Ok(()) } else { debian(shell, &["python3-venv"]) }
+}
+
 pub fn maven(shell: &Shell) -> Result<()> {
     if version(shell, "mvn").is_none() { debian(shell, &["maven"]) } else { Ok(()) }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, bail};
 use xshell::{Shell, cmd};
 use xtask::{
     neo4j::{self, Neo4j},
-    npm,
+    npm, python,
     tools::{self, WASM},
 };
 
@@ -20,6 +20,7 @@ Usage: cargo xtask COMMAND
   neo4j [PORT [HOME]]  A local Neo4j with APOC, on port 7687 and in target/neo4j/home by default
   bench [ARGS]         The viewer beside its peers, in Chromium; ARGS are plain graph files, and the options in bench/main.js
   bench-stores [ARGS]  Neighbourhoods from each store, beside bare Neo4j; ARGS are the number of assets and a seed
+  bench-ingest [ARGS]  Events from a file and over HTTP, and a large manifest; ARGS are the events, the jobs and a seed
   dev [ARGS]           The page under Trunk, reloaded on each edit, over `watershed ARGS` (the demo by default)";
 
 /// The packages that exist only on WASM.
@@ -57,8 +58,9 @@ fn main() -> Result<()> {
         "test" => test(&shell, arguments.first()),
         "lint" => lint(&shell, &["--no-default-features"]),
         "bench" => bench(&shell, &arguments),
-        "bench-stores" => {
-            Ok(cmd!(shell, "cargo bench --locked --no-default-features --bench stores -- {arguments...}").run()?)
+        "bench-stores" | "bench-ingest" => {
+            let name = &command["bench-".len()..];
+            Ok(cmd!(shell, "cargo bench --locked --no-default-features --bench {name} -- {arguments...}").run()?)
         }
         "neo4j" => local_neo4j(&arguments),
         "dev" => dev(&shell, &arguments),
@@ -82,6 +84,7 @@ fn test(shell: &Shell, corpus: Option<&String>) -> Result<()> {
     tools::firefox(shell)?;
     tools::wasm_bindgen(shell)?;
     neo4j::install()?;
+    python::install()?;
     react_host(shell)?;
     lint(shell, &[])?;
     // This also builds the binary that the browser tests run.

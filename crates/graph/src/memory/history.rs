@@ -28,7 +28,8 @@ impl Estate<'_> {
                 health::drop_ended_starts(&mut results);
                 // A streaming job says over and over that it is running.
                 results.dedup_by(|earlier, later| {
-                    (earlier.outcome, &earlier.run) == (later.outcome, &later.run) && later.run.is_some()
+                    (earlier.outcome, &earlier.run) == (later.outcome, &later.run)
+                        && (later.run.is_some() || earlier.at == later.at)
                 });
                 all.extend(results.into_iter().map(|result| (result.at, What::Result { result })));
             }

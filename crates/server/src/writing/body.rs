@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use axum::{body::Body, http::StatusCode};
+use axum::{
+    body::{Body, HttpBody},
+    http::StatusCode,
+};
 use http_body_util::BodyExt;
 use tokio::{
     sync::{Semaphore, SemaphorePermit},
@@ -41,6 +44,16 @@ impl Bodies {
     }
 
     pub async fn receive(&self, mut body: Body) -> Result<Held<'_>, Refused> {
+        let oversized = || {
+            let cause = format!(
+                "the body is over the limit of {} MiB, unpacked; `watershed import --url` takes large files",
+                MAX_BYTES >> 20
+            );
+            Refused::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
+        };
+        if body.size_hint().lower() > MAX_BYTES as u64 {
+            return Err(oversized());
+        }
         let take = |bytes: usize| self.budget.try_acquire_many(bytes as u32).map_err(|_| Refused::busy());
         let mut held = Held { bytes: Vec::new(), share: take(0)?, turn: &self.turn };
         let fill = async {
@@ -49,11 +62,7 @@ impl Bodies {
                 let Some(data) = frame.data_ref() else { continue };
                 let size = held.bytes.len() + data.len();
                 if size > MAX_BYTES {
-                    let cause = format!(
-                        "the body is over the limit of {} MiB, unpacked; `watershed import --url` takes large files",
-                        MAX_BYTES >> 20
-                    );
-                    return Err(Refused::new(StatusCode::PAYLOAD_TOO_LARGE, cause));
+                    return Err(oversized());
                 }
                 if size > SMALL_BYTES {
                     held.share.merge(take(data.len())?);

@@ -29,7 +29,7 @@ impl Archive for Tables<'_> {
     /// Steps from series to series, so it costs nothing that a check has run a million times.
     fn latest_results(&self, name: &AssetId, until: Time) -> Result<Vec<Evidence>, StoreError> {
         let sql = "SELECT body FROM results WHERE name = ? AND series < ?
-                   ORDER BY series DESC, at DESC, outcome DESC, claim DESC, said DESC LIMIT 1";
+                   ORDER BY series DESC, at DESC, outcome DESC, run DESC, claim DESC, said DESC LIMIT 1";
         // Each series starts with a digit.
         let (mut latest, mut before) = (Vec::new(), "~".to_owned());
         while let Some(last) = self.select::<Evidence>(sql, [name.as_str(), &before], body)?.pop() {
@@ -41,7 +41,7 @@ impl Archive for Tables<'_> {
 
     fn results(&self, name: &AssetId, like: &Evidence, until: Time, limit: usize) -> Result<Vec<Evidence>, StoreError> {
         let sql = "SELECT body FROM results WHERE name = ? AND series = ? AND at <= ?
-                   ORDER BY at DESC, outcome DESC, claim DESC, said DESC";
+                   ORDER BY at DESC, outcome DESC, run DESC, claim DESC, said DESC";
         self.select_first(limit, sql, params![name.as_str(), series(like), until.micros()], body)
     }
 
@@ -88,11 +88,12 @@ impl Ledger for Tables<'_> {
             series(result),
             result.at.micros(),
             result.outcome as u8,
+            result.run.as_deref().unwrap_or_default(),
             claim,
             said,
             encode(result)
         ];
-        self.execute("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        self.execute("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 
     fn claims(&self, scope: &Scope, from: Time) -> Result<Vec<Arc<Claim>>, StoreError> {

@@ -25,10 +25,11 @@ CREATE TABLE results (
     series  TEXT NOT NULL,
     at      INTEGER NOT NULL,
     outcome INTEGER NOT NULL,
+    run     TEXT NOT NULL,
     claim   INTEGER NOT NULL,
     said    TEXT NOT NULL,
     body    BLOB NOT NULL,
-    PRIMARY KEY (name, series, at, outcome, claim, said)
+    PRIMARY KEY (name, series, at, outcome, run, claim, said)
 ) STRICT, WITHOUT ROWID;
 
 -- What the store's owners said.

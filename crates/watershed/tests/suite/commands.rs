@@ -51,7 +51,7 @@ fn names_stay_text_in_a_terminal_and_in_a_spreadsheet() {
 fn mistakes_say_what_to_do() {
     let graph = example("graph.csv");
     for (arguments, advice) in [
-        (&["query"][..], "--from PATH or --db FILE"),
+        (&["query"][..], "--from PATH, --db FILE or --url URL"),
         (&["query", "--db", "typo.db"], "typo.db: there is no such file"),
         (&["query", "--from", "typo.csv"], "typo.csv: No such file"),
         (&["query", "revenu", "--from", &graph], "Did you mean:\n  marts.revenue"),

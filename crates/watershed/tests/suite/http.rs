@@ -2,7 +2,7 @@ use std::{thread, time::Duration};
 
 use crate::support::*;
 
-fn eventually(companion: &Companion, expected: &str) {
+pub fn eventually(companion: &Companion, expected: &str) {
     let is_served = (0..200).any(|_| {
         thread::sleep(Duration::from_millis(50));
         edges(&companion.get("graph").1) == expected
@@ -39,13 +39,16 @@ fn refusals_have_a_status_a_cause_and_candidates() {
 
 #[test]
 fn the_description_lists_working_routes_and_all_the_schemas_that_it_uses() {
-    let companion = Desk::new().serve(&["serve", &example("graph.csv")]);
+    let desk = Desk::new();
+    let companion = desk.serve(&["serve", &example("graph.csv"), "--db", "db"]);
     let description = companion.get("openapi.json").1;
-    assert_eq!(description["paths"].as_object().unwrap().len(), 9);
+    assert_eq!(description["paths"].as_object().unwrap().len(), 21);
     let view = companion.with(&[]).post("views", &serde_json::json!({"name": "n", "view": {"select": "*"}})).1;
     for (path, _) in description["paths"].as_object().unwrap().iter().filter(|path| path.1.get("get").is_some()) {
+        let parameters =
+            if path.ends_with("imports") { "" } else { "id=revenue&q=r&from=revenue&to=revenue&since=2026-01-01" };
         let route = path.trim_start_matches("/api/v1/").replace("{id}", view["id"].as_str().unwrap());
-        assert_eq!(companion.get(&format!("{route}?id=revenue&q=r")).0, 200, "{path}");
+        assert_eq!(companion.get(&format!("{route}?{parameters}")).0, 200, "{path}");
     }
     for reference in description.to_string().split("\"$ref\":\"#").skip(1) {
         assert!(description.pointer(reference.split('"').next().unwrap()).is_some(), "{reference:.60}");

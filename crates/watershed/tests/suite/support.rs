@@ -24,7 +24,7 @@ pub struct Output {
 }
 
 pub struct Companion {
-    child: Child,
+    pub child: Child,
     pub url: String,
 }
 
@@ -66,14 +66,30 @@ impl Desk {
         serde_json::from_str(&output.out).unwrap()
     }
 
+    /// What a command that must succeed prints.
+    pub fn must(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert!(output.is_ok, "{}", output.err);
+        output.out
+    }
+
     /// The whole graph of one file.
     pub fn graph_of(&self, content: impl AsRef<[u8]>) -> Value {
         self.write("input", content).query(&["--from", "input"])
     }
 
     pub fn serve(&self, arguments: &[&str]) -> Companion {
-        let mut child =
-            self.command(arguments).args(["--port", "0", "--no-open"]).stdout(Stdio::piped()).spawn().unwrap();
+        self.serve_logging(arguments, Stdio::inherit())
+    }
+
+    pub fn serve_logging(&self, arguments: &[&str], log: Stdio) -> Companion {
+        let mut child = self
+            .command(arguments)
+            .args(["--port", "0", "--no-open"])
+            .stdout(Stdio::piped())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Companion { child, url }
     }
@@ -112,6 +128,14 @@ impl Companion {
         self.with(&[]).get(route)
     }
 
+    /// Sends events one by one, each of which must be taken.
+    pub fn emit<'e>(&self, events: impl IntoIterator<Item = &'e Value>) {
+        for event in events {
+            let (status, reply) = self.with(&[]).post("lineage", event);
+            assert_eq!((status, &reply["warnings"]), (200, &json!([])), "{reply}");
+        }
+    }
+
     pub fn with(&self, headers: &[(&str, &str)]) -> Caller {
         Caller { url: self.url.clone(), headers: headers.iter().map(|it| (it.0.to_owned(), it.1.to_owned())).collect() }
     }
@@ -134,11 +158,13 @@ impl Caller {
         self.send("DELETE", route, ()).0
     }
 
-    fn send(&self, method: &str, route: &str, body: impl ureq::AsSendBody) -> (u16, Value) {
+    pub fn send(&self, method: &str, route: &str, body: impl ureq::AsSendBody) -> (u16, Value) {
         let request = ureq::http::Request::builder().method(method).uri(format!("{}/api/v1/{route}", self.url));
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         let agent = ureq::Agent::config_builder().http_status_as_error(false).build().new_agent();
-        let mut response = agent.run(request.header("content-type", "application/json").body(body).unwrap()).unwrap();
+        let has_type = self.headers.iter().any(|header| header.0 == "content-type");
+        let request = if has_type { request } else { request.header("content-type", "application/json") };
+        let mut response = agent.run(request.body(body).unwrap()).unwrap();
         (response.status().as_u16(), serde_json::from_reader(response.body_mut().as_reader()).unwrap_or_default())
     }
 }

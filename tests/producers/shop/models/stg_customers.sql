@@ -1,0 +1,2 @@
+{{ config(materialized='view', alias='Staged_Customers') }}
+select * from {{ source('raw', 'customers') }}

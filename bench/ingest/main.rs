@@ -33,14 +33,14 @@ fn main() -> Result<()> {
 
     let models =
         inputs::manifest(MANIFEST_BYTES, &mut random, BufWriter::new(fs::File::create(folder.join("manifest.json"))?))?;
-    let (seconds, megabytes) = import(&folder, "manifest.json", "manifest.db")?;
+    let (seconds, megabytes) = usual_import(&folder, "manifest.json", "manifest.db")?;
     println!("A 200 MB manifest of {models} models: {seconds:.2} s, {megabytes} MB");
 
     let (fleet, mut file) =
         (Fleet::new(jobs, &mut random), BufWriter::new(fs::File::create(folder.join("events.jsonl"))?));
     (0..events).try_for_each(|number| writeln!(file, "{}", fleet.event(number)))?;
     let size = file.into_inner()?.metadata()?.len() as usize / events;
-    let (seconds, megabytes) = import(&folder, "events.jsonl", "events.db")?;
+    let (seconds, megabytes) = usual_import(&folder, "events.jsonl", "events.db")?;
     println!(
         "{events} events of {size} bytes from {jobs} jobs, in a file: {:.0} a second, {megabytes} MB",
         events as f64 / seconds
@@ -63,8 +63,17 @@ fn watershed(folder: &Path) -> Command {
     command
 }
 
+/// The median of three, each into a new database.
+fn usual_import(folder: &Path, file: &str, db: &str) -> Result<(f64, u64)> {
+    let mut tries = (0..3).map(|_| import(folder, file, db)).collect::<Result<Vec<_>>>()?;
+    println!("{file}: {:.2?} s", tries.iter().map(|it| it.0).collect::<Vec<_>>());
+    tries.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(tries[1])
+}
+
 /// Gives its seconds and its peak memory.
 fn import(folder: &Path, file: &str, db: &str) -> Result<(f64, u64)> {
+    _ = fs::remove_file(folder.join(db));
     // Or the import's own wait for the disk would be for this file too.
     fs::File::open(folder.join(file))?.sync_all()?;
     let (started, mut peak) = (Instant::now(), 0);

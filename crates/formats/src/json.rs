@@ -33,8 +33,8 @@ impl Source<'_> {
 
     /// The records of one value, an array or JSON Lines. After a syntax error it goes on at the next line that opens
     /// an object.
-    pub fn records(&self) -> Vec<&RawValue> {
-        let (mut rest, mut records) = (self.text(), Vec::new());
+    pub fn records_in<'t>(&self, part: &'t str) -> Vec<&'t RawValue> {
+        let (mut rest, mut records) = (part, Vec::new());
         loop {
             let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
             match values.next() {

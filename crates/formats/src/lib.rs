@@ -16,7 +16,11 @@ mod snowflake;
 mod source;
 mod text;
 
-use std::{borrow::Cow, path::Path};
+use std::{
+    borrow::Cow,
+    io::{BufRead, Read},
+    path::Path,
+};
 
 use model::{Claim, Context, Name, Time};
 pub use openlineage::{Events, events};
@@ -26,6 +30,9 @@ use sheet::Sheet;
 use source::Source;
 pub use source::{Diagnostic, MAX_FILE_BYTES};
 use text::{said, web_link};
+
+/// A file whose first line is an event, and no longer than this, is read as it comes.
+const FIRST_LINE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Options {
@@ -38,6 +45,8 @@ pub struct Options {
     pub now: Time,
     /// Of one file, after unpacking.
     pub max_bytes: u64,
+    /// For reading events. With one, none is started.
+    pub threads: usize,
 }
 
 pub struct File<'a> {
@@ -45,7 +54,6 @@ pub struct File<'a> {
     pub shown: &'a str,
     /// The same whichever way the file was reached. A plain graph replaces the last one read from here.
     pub location: &'a Path,
-    pub bytes: &'a [u8],
 }
 
 #[derive(Default)]
@@ -86,8 +94,19 @@ impl Reader {
         Self { options, loaded: Loaded::default(), dbt: dbt::Targets::default() }
     }
 
-    pub fn read(&mut self, file: &File) -> Result<(), Diagnostic> {
-        let bytes = source::unpack(file, self.options.max_bytes)?;
+    /// `size` is that of `input`, if it is known.
+    pub fn read(&mut self, file: &File, input: impl Read + Send, size: usize) -> Result<(), Diagnostic> {
+        let failed = |error| Diagnostic::about_file(file.shown, error);
+        let (mut input, mut bytes) = (source::unpacked(input, self.options.max_bytes).map_err(failed)?, Vec::new());
+        input.by_ref().take(FIRST_LINE_BYTES).read_until(b'\n', &mut bytes).map_err(failed)?;
+        if bytes.ends_with(b"\n") && openlineage::opens_lines(&bytes) {
+            let Loaded { claims, diagnostics } = openlineage::read_lines(file, bytes.chain(input), &self.options)?;
+            self.loaded.diagnostics.extend(diagnostics);
+            self.keep(claims);
+            return Ok(());
+        }
+        bytes.reserve_exact(size);
+        input.read_to_end(&mut bytes).map_err(failed)?;
         let source = Source::new(file, &bytes)?;
         let mut opening = source.text().chars().filter(|character| !character.is_whitespace());
         let claims = match (opening.next(), opening.next()) {
@@ -95,7 +114,7 @@ impl Reader {
             (Some('{'), _) | (Some('['), Some('{' | '[' | ']')) => self.read_json(&source),
             _ => self.read_csv(&source),
         }?;
-        self.loaded.claims.extend(claims);
+        self.keep(claims);
         self.loaded.diagnostics.extend(source.into_diagnostics());
         Ok(())
     }
@@ -103,6 +122,11 @@ impl Reader {
     pub fn finish(mut self) -> Result<Loaded, Diagnostic> {
         self.dbt.finish(&self.options, &mut self.loaded)?;
         Ok(self.loaded)
+    }
+
+    fn keep(&mut self, claims: Vec<Claim>) {
+        // A copy would double what is most often the only large file.
+        if self.loaded.claims.is_empty() { self.loaded.claims = claims } else { self.loaded.claims.extend(claims) }
     }
 
     fn read_json(&mut self, source: &Source) -> Result<Vec<Claim>, Diagnostic> {
@@ -118,7 +142,7 @@ impl Reader {
                 return plain::read_json(&top, source, &self.options).map(|claim| vec![claim]);
             }
         }
-        let records = source.records();
+        let records = source.records_in(source.text());
         if records.first().is_some_and(|first| datahub::is_record(first)) {
             return datahub::read(&records, source, &self.options);
         }
@@ -154,7 +178,14 @@ pub fn relocation(text: &str) -> Result<(String, String), &'static str> {
 
 impl Options {
     pub fn new(now: Time) -> Self {
-        Self { namespace: None, context: Context::default(), relocations: Vec::new(), now, max_bytes: MAX_FILE_BYTES }
+        Self {
+            namespace: None,
+            context: Context::default(),
+            relocations: Vec::new(),
+            now,
+            max_bytes: MAX_FILE_BYTES,
+            threads: 1,
+        }
     }
 
     /// The namespace that was given, if it is one of this platform. Otherwise the platform alone, so that each name

@@ -5,7 +5,7 @@ use std::{
     cell::{OnceCell, RefCell},
     cmp::Ordering,
     fmt,
-    io::Read,
+    io::{self, BufRead, BufReader, Read},
     path::Path,
 };
 
@@ -15,7 +15,7 @@ use crate::File;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
 /// For one file. Each takes far more memory than the record that it is about.
-const MAX_WARNINGS: usize = 10_000;
+pub const MAX_WARNINGS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Diagnostic {
@@ -40,18 +40,34 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-pub fn unpack<'a>(file: &File<'a>, limit: u64) -> Result<Cow<'a, [u8]>, Diagnostic> {
+/// A file's bytes, out of their gzip if they are in one. Reading past the limit is an error.
+pub fn unpacked<'a>(input: impl Read + Send + 'a, limit: u64) -> io::Result<impl BufRead + Send + 'a> {
     const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-    if !file.bytes.starts_with(&GZIP_MAGIC) {
-        return Ok(file.bytes.into());
-    }
-    let mut bytes = Vec::new();
-    match flate2::read::MultiGzDecoder::new(file.bytes).take(limit + 1).read_to_end(&mut bytes) {
-        Ok(size) if size as u64 <= limit => Ok(bytes.into()),
-        Ok(_) => {
-            Err(Diagnostic::about_file(file.shown, format!("it unpacks to more than the limit of {} MiB", limit >> 20)))
+    let mut input = BufReader::new(input);
+    let is_packed = input.fill_buf()?.starts_with(&GZIP_MAGIC);
+    let inner: Box<dyn Read + Send> =
+        if is_packed { Box::new(flate2::bufread::MultiGzDecoder::new(input)) } else { Box::new(input) };
+    Ok(BufReader::new(Limited { inner, is_packed, done: 0, limit }))
+}
+
+struct Limited<'a> {
+    inner: Box<dyn Read + Send + 'a>,
+    is_packed: bool,
+    done: u64,
+    limit: u64,
+}
+
+impl Read for Limited<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let damaged =
+            |error| if self.is_packed { io::Error::other(format!("the gzip data is damaged: {error}")) } else { error };
+        let count = self.inner.read(buffer).map_err(damaged)?;
+        self.done += count as u64;
+        if self.done <= self.limit {
+            return Ok(count);
         }
-        Err(error) => Err(Diagnostic::about_file(file.shown, format!("the gzip data is damaged: {error}"))),
+        let verb = if self.is_packed { "it unpacks to more" } else { "the file is larger" };
+        Err(io::Error::other(format!("{verb} than the limit of {} MiB", self.limit >> 20)))
     }
 }
 
@@ -75,7 +91,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn of_body(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
-        Self::new(&File { shown: "body", location: Path::new(""), bytes }, bytes)
+        Self::new(&File { shown: "body", location: Path::new("") }, bytes)
     }
 
     pub fn text(&self) -> &str {

@@ -148,7 +148,7 @@ pub trait Ledger: Archive {
 
     fn run(&self, scope: &Scope, id: &str) -> Result<Option<RunState>, StoreError>;
 
-    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState) -> Result<(), StoreError>;
+    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState, old: Option<&RunState>) -> Result<(), StoreError>;
 
     /// When the first run of a version began.
     fn birth(&self, scope: &Scope, version: &str) -> Result<Option<Time>, StoreError>;

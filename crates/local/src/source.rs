@@ -45,7 +45,7 @@ impl Source {
             }
             _ => {
                 let (mut reader, mut memory) = (Reader::new(Options::new(now)), Memory::default());
-                let read = reader.read(&File { shown: "data", location: Path::new("data"), bytes });
+                let read = reader.read(&File { shown: "data", location: Path::new("data") }, bytes, bytes.len());
                 let loaded = read.and_then(|()| reader.finish()).map_err(|error| error.to_string())?;
                 memory.add(loaded.claims, &mut |_, _| ()).map_err(|error| format!("data: {error}"))?;
                 return Ok((Self::Estate(memory), loaded.diagnostics.iter().map(ToString::to_string).collect()));

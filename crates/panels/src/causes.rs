@@ -6,7 +6,7 @@ use std::{
 };
 
 use leptos::prelude::*;
-use model::{Asset, AssetId, Cause, Diagnosis, Kind, Reason, Sides, Table};
+use model::{Asset, AssetId, Cause, Diagnosis, Kind, Reason, Sides, Status, Table};
 use scene::{Icon, controls::Command};
 
 use crate::{
@@ -24,7 +24,7 @@ pub fn view(ui: Ui, is_covered: Signal<bool>) -> AnyView {
     let (diagnosis, held) = (ui.follow::<Diagnosis>("why", query), held::follow(ui, || true));
     let focus = move || ui.shown.read().as_ref().and_then(|shown| shown.summary.focus.clone()).unwrap_or_default().1;
     view! {
-        <aside class="panel side findings" hidden=is_covered aria-label="Incident">
+        <aside class="panel side findings incident" class:covered=is_covered aria-label="Incident">
             {icon_button(Icon::Close, "Leave the incident", move || ui.send(Command::Incident(None)))}
             {move || head(glyph(glyphs::BOLT), "Incident".to_owned(), focus())}
             <div class="scroll" tabindex="0" role="group" aria-label="Causes and blast radius">
@@ -41,13 +41,17 @@ fn causes(ui: Ui, Diagnosis { answer, causes, total }: &Diagnosis) -> AnyView {
     let name = |id: &AssetId| asset(id).map_or_else(|| leaf(id), |it| it.place_and_leaf().1.to_owned());
     let cause = |(cause, rank): (&Cause, usize)| {
         let id = cause.id.to_string();
-        let (word, ink) = match cause.reason {
-            Reason::Failing => ("failing", "red"),
-            Reason::Late => ("late", "amber"),
-            Reason::Changed => ("changed", "violet"),
+        let (word, ink) = match (cause.reason, asset(&cause.id).map(|it| it.status)) {
+            (Reason::Failing, Some(milder @ (Status::Warning | Status::Skipped))) => (milder.as_str(), "amber"),
+            (Reason::Failing, _) => ("failing", "red"),
+            (Reason::Late, _) => ("late", "amber"),
+            (Reason::Changed, _) => ("changed", "violet"),
+        };
+        let numbered = |id: &AssetId| {
+            causes.iter().position(|it| it.id == *id).map_or_else(|| name(id), |at| format!("cause {}", at + 1))
         };
         let place = match (&cause.follows, cause.path.len() - 1) {
-            (Some(origin), _) => format!("follows from {}", name(origin)),
+            (Some(origin), _) => format!("follows from {}", numbered(origin)),
             (_, 0) => "its own".to_owned(),
             (_, hops) => format!("{} upstream", counted(hops, "hop")),
         };
@@ -56,7 +60,7 @@ fn causes(ui: Ui, Diagnosis { answer, causes, total }: &Diagnosis) -> AnyView {
         view! {
             <li class="cause" class:likeliest={rank == 1}>
                 <button title=path on:click=move |_| ui.send(Command::GoTo(id.clone()))>
-                    <span class="rank">{rank}</span><b>{name(&cause.id)}</b><span class="key"><span class="swatch" data-ink=ink></span>{word}</span>
+                    <span class="rank">{rank}</span><span class="names"><b>{name(&cause.id)}" "<small>{asset(&cause.id).map(|it| it.place_and_leaf().0.to_owned())}</small></b></span><span class="key"><span class="swatch" data-ink=ink></span>{word}</span>
                 </button>
                 <p>{capitalised(&cause.detail)}" "{outward(cause.link.as_ref(), "Open")}</p>
                 <small>{note}</small>
@@ -77,7 +81,10 @@ fn blast_radius(ui: Ui, answer: &Table) -> Option<AnyView> {
         answer.nodes.iter().zip(sides).filter(|it| it.1.downstream).map(|it| &it.0.asset).collect();
     let mut kinds = BTreeMap::<Kind, usize>::new();
     harmed.iter().for_each(|asset| *kinds.entry(asset.kind).or_default() += 1);
-    let kinds: Vec<_> = kinds.into_iter().map(|(kind, count)| counted(count, kind.as_str())).collect();
+    let kinds: Vec<_> = kinds
+        .into_iter()
+        .map(|(kind, count)| counted(count, &kind.as_str().replace("ml-", "ML ")).replace(' ', "\u{a0}"))
+        .collect();
     let owners = harmed.iter().flat_map(|asset| asset.owners.iter()).map(|it| it.as_str()).collect::<BTreeSet<_>>();
     let rest = (owners.len() > CONSUMERS_LISTED).then(|| format!("{} more", owners.len() - CONSUMERS_LISTED));
     let owners: Vec<_> = owners.into_iter().take(CONSUMERS_LISTED).chain(rest.as_deref()).collect();

@@ -57,7 +57,7 @@ pub fn view(ui: Ui) -> AnyView {
                                 {move || has_focus.get().then(|| Direction::BOTH.map(|side| depth(ui, side)))}
                 {groups::view(ui)}
                 {filters::view(ui)}
-                <label class="toggle" title="Put a hub's excess neighbours behind one card">
+                <label class="toggle" title=move || if ui.state.read().is_incident { "Fold the healthy branches downstream" } else { "Put a hub's excess neighbours behind one card" }>
                     <input
                         type="checkbox"
                         prop:checked=move || ui.state.read().fold

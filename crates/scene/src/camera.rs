@@ -175,22 +175,22 @@ impl Camera {
         Self { centre, zoom, ..self.fitted(bounds) }
     }
 
-    /// Beside the panel of causes: all of an incident if its cards can be read, or else all that leads to the focus, or
-    /// else as much of that as ends there.
+    /// Above the sheet of causes: all of an incident if its cards can be read, or else from its first card on, or else as
+    /// much as leads up to the focus.
     #[must_use]
     pub fn triaging(&self, focus: Rect, bounds: Rect) -> Self {
-        // As `.details` in panels.css: at the right or, in a narrow element, below.
-        let panel = if self.viewport.x >= 760.0 { dvec2(340.0, 0.0) } else { dvec2(0.0, self.viewport.y * 0.4) };
-        let free = Self { viewport: self.viewport - panel, ..*self };
+        // As `.incident` in panels.css.
+        let sheet = dvec2(0.0, self.viewport.y * if self.viewport.x >= 760.0 { 0.3 } else { 0.42 });
+        let free = Self { viewport: self.viewport - sheet, ..*self };
         let mut camera = free.fitted(bounds);
         if camera.zoom < CARD_ZOOM {
-            let half = free.room() / CARD_ZOOM / 2.0;
-            let x = (bounds.min[0] + half.x).max(focus.max[0] - half.x);
+            let half = (free.room() + dvec2(MARGIN.x, 0.0)) / CARD_ZOOM / 2.0;
+            let x = (bounds.min[0] + half.x).min(bounds.centre().x).max(focus.max[0] - half.x);
             let y = if bounds.size().y < half.y * 2.0 { bounds.centre().y } else { focus.centre().y };
             camera = Self { centre: dvec2(x, y), zoom: CARD_ZOOM, width_rate: 1.0, ..free };
         }
         camera.viewport = self.viewport;
-        camera.pan(-panel / 2.0);
+        camera.pan(-sheet / 2.0);
         camera
     }
 

@@ -1,13 +1,13 @@
 //! From PATHs to claims: finds the files that they mean, and reads them.
 
 use std::{
-    collections::HashSet,
     fs,
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use anyhow::{Context as _, Result, bail, ensure};
+use foldhash::HashSet;
 use formats::{Diagnostic, File, MAX_FILE_BYTES, Options, Reader};
 use model::{Claim, Context};
 
@@ -16,6 +16,9 @@ use crate::{arguments::Naming, output};
 const MANIFEST: &str = "manifest.json";
 const BESIDE_MANIFEST: [&str; 3] = ["catalog.json", "run_results.json", "sources.json"];
 const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "gz", "csv", "tsv"];
+
+/// More would only wait for the file.
+const MAX_THREADS: usize = 6;
 
 /// Warnings printed for one file before the rest are only counted.
 const WARNINGS_SHOWN: usize = 20;
@@ -78,13 +81,14 @@ impl Files {
             namespace: self.naming.namespace.clone(),
             relocations: self.naming.relocations.clone(),
             context: self.context.clone(),
+            threads: std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS)),
             ..Options::new(crate::now())
         });
         let found = self.paths.iter().map(|path| find(path)).collect::<Result<Vec<_>>>()?;
         let size = |file: &Found| fs::metadata(&file.path).map_or(0, |metadata| metadata.len());
         let bar =
             crate::progress_bar(found.iter().flatten().map(size).sum(), "Reading {wide_bar} {bytes}/{total_bytes}");
-        let (mut done, mut skipped) = (HashSet::new(), Vec::new());
+        let (mut done, mut skipped) = (HashSet::default(), Vec::new());
         for (path, files) in self.paths.iter().zip(&found) {
             let before = skipped.len();
             for file in files {
@@ -128,10 +132,11 @@ fn read_once(path: &Path, reader: &mut Reader, done: &mut HashSet<PathBuf>) -> R
     if done.contains(&location) {
         return Ok(());
     }
-    if fs::metadata(path).map_err(failed)?.len() > MAX_FILE_BYTES {
+    let size = fs::metadata(path).map_err(failed)?.len();
+    if size > MAX_FILE_BYTES {
         return Err(Diagnostic::about_file(&shown, "the file is larger than the limit of 2 GiB"));
     }
-    reader.read(&File { shown: &shown, location: &location, bytes: &fs::read(path).map_err(failed)? })?;
+    reader.read(&File { shown: &shown, location: &location }, fs::File::open(path).map_err(failed)?, size as usize)?;
     done.insert(location);
     Ok(())
 }

@@ -1,9 +1,8 @@
 //! What a command talks to: a store that it has opened, or a running companion.
 
-use std::collections::HashSet;
-
 use anyhow::{Result, ensure};
 use client::Companion;
+use foldhash::HashSet;
 use graph::{Question, Reply};
 use model::{Answer, Caps, Context, Query};
 use store::{Missing, Origin, Store};
@@ -49,7 +48,7 @@ impl Lineage {
         ensure!(!source.from.is_empty(), "say where the lineage is, with --from PATH, --db FILE or --url URL");
         let (store, claims) = (
             config.open(Missing::Refuse)?,
-            Files::new(source.from, naming, context.clone()).read(&HashSet::new())?.claims,
+            Files::new(source.from, naming, context.clone()).read(&HashSet::default())?.claims,
         );
         crate::linking(|progress| store.add(claims, Origin::Served("", crate::now()), progress))?;
         Ok(Self::Local(store.into()))

@@ -14,7 +14,6 @@ mod why;
 mod writes;
 
 use std::{
-    collections::HashSet,
     fs,
     io::{self, Write},
     net::{Ipv4Addr, SocketAddr},
@@ -30,6 +29,7 @@ use arguments::{Arguments, Command, Listening};
 use clap::Parser;
 use config::{Config, Retention};
 use files::Files;
+use foldhash::HashSet;
 use graph::{ReadError, StoreError, fold::Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lineage::Lineage;
@@ -81,7 +81,7 @@ fn run(command: Command) -> Result<()> {
             );
             ensure!(files.is_empty() || !config.is_mapped(), "a mapped graph is only read, so it takes no PATH");
             let (access, db, seen) = (config.access(&listening)?, config.db.clone(), files.fingerprint());
-            let read = files.read(&HashSet::new())?;
+            let read = files.read(&HashSet::default())?;
             let (retention, store) = (config.evidence, Arc::new(config.open(Missing::Create)?));
             match runtime.block_on(check(&store)) {
                 // Neo4j may be starting alongside. Where there is a relay, that says so.

@@ -3,13 +3,13 @@
 //! It polls: dbt replaces its whole target folder, which ends a watch on it, and network drives send no events.
 
 use std::{
-    collections::HashSet,
     path::PathBuf,
     sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
+use foldhash::HashSet;
 use store::{Origin, Store};
 
 use crate::{

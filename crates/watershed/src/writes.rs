@@ -1,12 +1,10 @@
 //! `watershed import` and `watershed retract`.
 
-use std::{
-    collections::HashSet,
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
 use anyhow::{Context as _, Result, ensure};
 use client::Companion;
+use foldhash::HashSet;
 use model::{Import, Receipt, Retracted, Retraction};
 use store::{Missing, Origin, Store};
 use tokio::runtime::Runtime;
@@ -26,7 +24,7 @@ pub fn import(files: &Files, config: Config, runtime: &Runtime) -> Result<()> {
     ensure!(!config.is_mapped(), "a mapped graph is only read, so nothing can be imported into it");
     let (db, retention) = (config.db.clone().context(NO_STORE)?, config.evidence);
     // Everything is read before the store is opened, so that a bad file leaves no trace.
-    let read = files.read(&HashSet::new())?;
+    let read = files.read(&HashSet::default())?;
     let (summary, store) = (read.summary(), config.open(Missing::Create)?);
     runtime.block_on(check(&store)).context("nothing was imported")?;
     let receipt =
@@ -39,7 +37,7 @@ pub fn import(files: &Files, config: Config, runtime: &Runtime) -> Result<()> {
 
 /// The files are read here too, so that their faults and warnings are those of any import.
 pub fn send(files: &Files, companion: &Companion) -> Result<()> {
-    let read = files.read(&HashSet::new())?;
+    let read = files.read(&HashSet::default())?;
     let (summary, mut paths) = (read.summary(), Vec::from_iter(read.files));
     if let Some(pipe) = paths.iter().find(|path| !path.is_file()) {
         anyhow::bail!("{}: --url sends files, and not what a pipe has given", pipe.display());

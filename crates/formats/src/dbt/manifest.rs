@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Options, Top,
-    json::Entries,
+    json::{Entries, Text},
     said,
     source::{Diagnostic, Source},
 };
@@ -31,7 +31,9 @@ pub fn read(
     source: &Source,
     options: &Options,
 ) -> Result<(Claim, Project), Diagnostic> {
-    let (tests, nodes): (Vec<_>, Vec<_>) = entries(top, source)?.into_iter().partition(|(node, _)| node.is_test());
+    let all = entries(top, source)?;
+    let (tests, nodes): (Vec<_>, Vec<_>) =
+        all.iter().flatten().map(|(id, node)| (node, id.as_ref())).partition(|(node, _)| node.is_test());
     if nodes.is_empty() {
         return Err(source.nothing_read("the manifest has no models, sources or exposures"));
     }
@@ -74,7 +76,7 @@ pub fn read(
             // Dropping the edge would pass the node off as a source.
             let from = *mentions.entry(parent).or_insert_with(|| {
                 let cause = format!("{} depends on {parent}, which is not in the manifest", node.unique_id);
-                source.warn(source.at(raw.get(), format!("{cause}; it shows as unresolved")));
+                source.warn(source.at(raw, format!("{cause}; it shows as unresolved")));
                 let attributes = Attributes { role: Some("unresolved".into()), ..Attributes::default() };
                 claim.mention(Name::dataset("dbt", parent), attributes)
             });
@@ -84,24 +86,30 @@ pub fn read(
     Ok((claim, project))
 }
 
-fn entries<'a>(top: &Top<'a>, source: &Source) -> Result<Vec<(Node<'a>, &'a RawValue)>, Diagnostic> {
+/// By section.
+fn entries<'a>(top: &Top<'a>, source: &Source) -> Result<Vec<Vec<(Text<'a>, Node<'a>)>>, Diagnostic> {
     let Top { nodes, sources, exposures, metrics, semantic_models, saved_queries, functions, unit_tests, .. } = *top;
     let sections = [nodes, sources, exposures, metrics, semantic_models, saved_queries, functions, unit_tests];
     let mut all = Vec::new();
     for section in sections.into_iter().flatten() {
-        for (id, raw) in source.parse::<Entries<&RawValue>>(section, "this section of the manifest")?.0 {
-            if let Some(mut node) = source.optional::<Node>(Some(raw), &format!("{} is left out", id.0)) {
-                node.unique_id = id.0.into_owned();
-                all.push((node, raw));
-            }
-        }
+        let one_by_one = |_| {
+            let raws = source.parse::<Entries<&RawValue>>(section, "this section of the manifest")?.0.into_iter();
+            Ok(raws
+                .filter_map(|(id, raw)| {
+                    source.optional(Some(raw), &format!("{} is left out", id.0)).map(|node| (id, node))
+                })
+                .collect())
+        };
+        let mut nodes = serde_json::from_str(section.get()).map(|nodes: Entries<Node>| nodes.0).or_else(one_by_one)?;
+        nodes.iter_mut().for_each(|(id, node)| node.unique_id = id.0.to_string());
+        all.push(nodes);
     }
     Ok(all)
 }
 
 /// Before dbt 1.6 a manifest has only `project_id`, the MD5 of the name. Finding the name keeps a project one scope
 /// across that upgrade.
-fn project_name(metadata: &Metadata, nodes: &[(Node, &RawValue)]) -> String {
+fn project_name(metadata: &Metadata, nodes: &[(&Node, &str)]) -> String {
     let mut packages = nodes.iter().filter_map(|(node, _)| node.package_name.as_deref());
     let id = said(metadata.project_id.as_ref());
     let by_id = || match &id {

@@ -7,6 +7,7 @@ use super::facets::{
     Airflow, Assertions, DatasetType, Documentation, Entity, Facets, Field, JobType, Lifecycle, Named, OtherRun,
     Ownership, Raw, SourceCodeLocation, SparkApplication, Symlinks, Tags, Tests,
 };
+use super::known::Known;
 use crate::{Options, said, source::Source, web_link};
 
 /// The job tag that states a version, which OpenLineage has no facet for.
@@ -15,6 +16,7 @@ const VERSION_TAG: &str = "version=";
 /// Each nested field repeats its parents' names, so a small schema could unfold to gigabytes.
 const MAX_COLUMN_PATH: usize = 300;
 
+#[derive(Clone)]
 pub struct Job {
     pub mention: Mention,
     pub version: Option<String>,
@@ -22,10 +24,19 @@ pub struct Job {
     pub is_snapshot: bool,
 }
 
+#[derive(Default)]
+pub struct Described {
+    datasets: Known<Mention>,
+    jobs: Known<Job>,
+}
+
 /// What is the same for all of one event.
 pub struct Describer<'a> {
     pub source: &'a Source<'a>,
+    /// The event's own.
+    pub text: &'a str,
     pub options: &'a Options,
+    pub described: &'a Described,
     pub at: Time,
     pub context: Context,
     pub run: Option<String>,
@@ -37,8 +48,27 @@ impl Describer<'_> {
     }
 
     pub fn dataset(&self, dataset: &Entity, builds: bool) -> Mention {
-        let facets = dataset.facets.unwrap_or_default();
-        let mut attributes = Attributes { builds, ..self.common(&facets) };
+        let it = dataset.facets.unwrap_or_default();
+        let read = [
+            it.documentation,
+            it.ownership,
+            it.tags,
+            it.schema,
+            it.dataset_type,
+            it.data_source,
+            it.lifecycle_state_change,
+            it.symlinks,
+        ];
+        let mention = self
+            .described
+            .datasets
+            .or_make(dataset, &read, if builds { "builds" } else { "" }, || self.new_dataset(dataset, &it, builds));
+        let assertions = dataset.input_facets.and_then(|facets| facets.data_quality_assertions);
+        Mention { evidence: self.assertions(assertions.or(it.data_quality_assertions)), ..mention }
+    }
+
+    fn new_dataset(&self, dataset: &Entity, facets: &Facets, builds: bool) -> Mention {
+        let mut attributes = Attributes { builds, ..self.common(facets) };
         attributes.columns = self.facet(facets.schema).map(columns);
         let word = self.facet::<DatasetType>(facets.dataset_type).and_then(|facet| facet.dataset_type);
         // Here a model is a trained one, where dbt means a table.
@@ -55,16 +85,31 @@ impl Describer<'_> {
         }
         let symlinks = self.facet::<Symlinks>(facets.symlinks).and_then(|facet| facet.identifiers).unwrap_or_default();
         let symlinks = symlinks.iter().filter(|link| !link.name.trim().is_empty());
-        let assertions = dataset.input_facets.and_then(|facets| facets.data_quality_assertions);
         Mention {
             name: self.options.dataset(&dataset.namespace, &dataset.name),
             aliases: symlinks.map(|link| self.options.dataset(&link.namespace, &link.name)).collect(),
             attributes: attributes.into(),
-            evidence: self.assertions(assertions.or(facets.data_quality_assertions)),
+            evidence: Vec::new(),
         }
     }
 
     pub fn job(&self, job: &Entity, run: &Facets, producer: Option<&str>) -> Job {
+        let (it, parent) = (
+            job.facets.unwrap_or_default(),
+            self.facet::<OtherRun>(run.parent).map(|parent| parent.job.name).unwrap_or_default(),
+        );
+        let read =
+            [it.documentation, it.ownership, it.tags, it.job_type, it.source_code_location, run.processing_engine];
+        let more = [&parent, "\n", producer.unwrap_or_default()].concat();
+        let mut job = self
+            .described
+            .jobs
+            .or_make(job, &read, &more, || self.new_job(job, &parent, run.processing_engine, producer));
+        job.mention.evidence = self.tests(run.test);
+        job
+    }
+
+    fn new_job(&self, job: &Entity, parent: &str, engine: Raw, producer: Option<&str>) -> Job {
         let facets = job.facets.unwrap_or_default();
         let mut attributes = Attributes { builds: true, ..self.common(&facets) };
         let (integration, emission) = self
@@ -76,7 +121,7 @@ impl Describer<'_> {
                 .find(|it| producer.is_some_and(|url| url.contains(it)))
         };
         attributes.platform = integration.map(|word| word.to_lowercase()).or_else(|| by_producer().map(str::to_owned));
-        attributes.parent = self.facet::<OtherRun>(run.parent).and_then(|parent| said(Some(parent.job.name)));
+        attributes.parent = said(Some(parent));
         let location = self.facet::<SourceCodeLocation>(facets.source_code_location);
         let (url, commit) = location.map_or((None, None), |location| (web_link(location.url), said(location.version)));
         let stated = attributes
@@ -84,10 +129,10 @@ impl Describer<'_> {
             .iter_mut()
             .find_map(|tags| Some(tags.remove(tags.iter().position(|tag| tag.starts_with(VERSION_TAG))?)));
         let version = stated.map(|tag| tag[VERSION_TAG.len()..].to_owned()).or(commit);
-        let engine = self.facet::<Named>(run.processing_engine).and_then(|facet| said(facet.name));
+        let engine = self.facet::<Named>(engine).and_then(|facet| said(facet.name));
         let properties = [("url", url), ("compute", engine), ("version", version.clone())];
         attributes.properties.extend(properties.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
-        let (name, evidence) = (Name::job(&job.namespace, &job.name), self.tests(run.test));
+        let (name, evidence) = (Name::job(&job.namespace, &job.name), Vec::new());
         let is_snapshot = emission
             .and_then(|it| it.event_content_mode)
             .is_some_and(|mode| mode.eq_ignore_ascii_case("COMPLETE_SNAPSHOT"));

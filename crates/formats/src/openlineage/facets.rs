@@ -4,6 +4,8 @@
 //! Each facet stays raw until it is needed, so that a malformed one costs only itself. Their fields have defaults,
 //! which also makes a facet with `_deleted: true` read as empty.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -11,9 +13,10 @@ use crate::json::Entries;
 
 pub type Raw<'a> = Option<&'a RawValue>;
 
+/// `D` is a dataset that has been read, which is quicker, or a raw one, so that a malformed one costs only itself.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an OpenLineage event")]
-pub struct Event<'a> {
+pub struct Event<'a, D> {
     #[serde(borrow)]
     pub event_time: Raw<'a>,
     pub event_type: Option<String>,
@@ -21,8 +24,8 @@ pub struct Event<'a> {
     pub run: Option<Run<'a>>,
     pub job: Option<Entity<'a>>,
     pub dataset: Option<Entity<'a>>,
-    pub inputs: Option<Vec<&'a RawValue>>,
-    pub outputs: Option<Vec<&'a RawValue>>,
+    pub inputs: Option<Vec<D>>,
+    pub outputs: Option<Vec<D>>,
 }
 
 #[derive(Deserialize)]
@@ -34,12 +37,13 @@ pub struct Run<'a> {
 }
 
 /// A job or a dataset.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object with a namespace and a name")]
 pub struct Entity<'a> {
-    pub namespace: String,
-    pub name: String,
     #[serde(borrow)]
+    pub namespace: Cow<'a, str>,
+    #[serde(borrow)]
+    pub name: Cow<'a, str>,
     pub facets: Option<Facets<'a>>,
     pub input_facets: Option<Facets<'a>>,
 }

@@ -1,12 +1,15 @@
 //! OpenLineage events. A run event is an observation; a job event declares the job's lineage; a dataset event describes.
 
+mod batches;
 mod describe;
 mod facets;
+mod known;
 
-use describe::{Describer, Job};
+pub use batches::{Events, events};
+pub(crate) use batches::{opens_lines, read, read_lines};
+use describe::{Described, Describer, Job};
 use facets::{Entity, Event, Facets, JobDependencies, JobLineage, Lifecycle, LineageEnd, Tags};
 use model::{Attributes, Basis, Claim, Context, EdgeKind, Flow, Name, Outcome, Run, Scope};
-use serde_json::value::RawValue;
 
 use crate::{
     Options, said,
@@ -23,49 +26,22 @@ const CONTEXT_TAG: &str = "watershed_context";
 const MAX_JOB_BYTES: usize = 2_000;
 const MAX_DATASETS: usize = 20_000;
 
-/// In one request.
-const MAX_EVENTS: usize = 10_000;
-
-pub struct Events {
-    /// For each event, its claims or why it has none.
-    pub read: Vec<Result<Vec<Claim>, Diagnostic>>,
-    pub warnings: Vec<Diagnostic>,
-}
-
-/// The body of a request: one event, or an array of them.
-pub fn events(body: &[u8], options: &Options) -> Result<Events, Diagnostic> {
-    let source = Source::of_body(body)?;
-    let records = source.whole_records(MAX_EVENTS)?;
-    let read = records.into_iter().map(|raw| {
-        let mut claims = Vec::with_capacity(1);
-        event(raw, &source, options, &mut claims).map(|()| claims)
-    });
-    Ok(Events { read: read.collect(), warnings: source.into_diagnostics() })
-}
-
-pub(crate) fn read(records: &[&RawValue], source: &Source, options: &Options) -> Result<Vec<Claim>, Diagnostic> {
-    let mut claims = Vec::new();
-    for raw in records {
-        if let Err(diagnostic) = event(raw, source, options, &mut claims) {
-            source.warn(diagnostic);
-        }
-    }
-    if claims.is_empty() { Err(source.nothing_read("there are no events in it")) } else { Ok(claims) }
-}
-
-fn event(raw: &RawValue, source: &Source, options: &Options, claims: &mut Vec<Claim>) -> Result<(), Diagnostic> {
-    let event: Event = source.parse(raw, "this is not an OpenLineage event")?;
+fn event(
+    event: &Event<Entity>,
+    text: &str,
+    source: &Source,
+    options: &Options,
+    described: &Described,
+) -> Result<Vec<Claim>, Diagnostic> {
     let Some(subject) = event.job.as_ref().or(event.dataset.as_ref()) else {
         let cause = "this is not lineage: it has no `job` or `dataset` (OpenLineage), `edges` (a graph), `entityUrn` (DataHub), `watershed` (claims) or dbt `metadata`";
-        return Err(source.at(raw.get(), cause));
+        return Err(source.at(text, cause));
     };
     if subject.name.trim().is_empty() {
-        return Err(source.at(raw.get(), "the event is left out: its name is empty"));
+        return Err(source.at(text, "the event is left out: its name is empty"));
     }
     if event.job.is_some() && subject.name.len() + subject.namespace.len() > MAX_JOB_BYTES {
-        return Err(
-            source.at(raw.get(), format!("the event is left out: its job's name is over {MAX_JOB_BYTES} bytes"))
-        );
+        return Err(source.at(text, format!("the event is left out: its job's name is over {MAX_JOB_BYTES} bytes")));
     }
     let at = source.time(event.event_time, "eventTime", options.now);
     let run = event.run.as_ref().and_then(|run| said(run.run_id.as_ref())).map(|id| id.to_lowercase());
@@ -79,19 +55,18 @@ fn event(raw: &RawValue, source: &Source, options: &Options, claims: &mut Vec<Cl
         .find(|tag| tag.key == CONTEXT_TAG)
         .and_then(|tag| said(tag.value))
         .map_or(options.context.clone(), |it| Context::new(&it));
-    let describer = Describer { source, options, at, context, run };
+    let describer = Describer { source, text, options, described, at, context, run };
     if [&event.inputs, &event.outputs].into_iter().flatten().map(Vec::len).sum::<usize>() > MAX_DATASETS {
-        return Err(source.at(raw.get(), format!("the event is left out: it has over {MAX_DATASETS} datasets")));
+        return Err(source.at(text, format!("the event is left out: it has over {MAX_DATASETS} datasets")));
     }
-    if event.job.is_some() {
-        claims.push(job_event(&event, subject, &describer));
+    Ok(if event.job.is_some() {
+        vec![job_event(event, subject, &describer)]
     } else {
-        dataset_event(subject, &describer, claims);
-    }
-    Ok(())
+        dataset_event(subject, &describer)
+    })
 }
 
-fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
+fn job_event(event: &Event<Entity>, job: &Entity, describer: &Describer) -> Claim {
     let run_facets = event.run.as_ref().and_then(|run| run.facets).unwrap_or_default();
     let Job { mut mention, version, is_snapshot } = describer.job(job, &run_facets, event.producer.as_deref());
     let outcome = match event.event_type.as_deref().unwrap_or_default().trim().to_uppercase().as_str() {
@@ -101,6 +76,7 @@ fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
         "FAIL" => Some(Outcome::Failed),
         _ => None,
     };
+    mention.evidence.reserve_exact(1);
     mention.evidence.extend(outcome.map(|outcome| describer.run_result(outcome, &run_facets)));
     // A stream's last event may be empty, and must not take its lineage away.
     let has_datasets = [&event.inputs, &event.outputs].into_iter().flatten().any(|list| !list.is_empty());
@@ -108,6 +84,9 @@ fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
     let scope =
         Scope::new(if declares { "job" } else { "runs" }, &[describer.context.as_str(), mention.name.id.as_str()]);
     let mut claim = Claim::new(scope, &format!("job {}", mention.name.spelling), describer.at, Basis::Declared);
+    claim
+        .mentions
+        .reserve_exact(1 + [&event.inputs, &event.outputs].into_iter().flatten().map(Vec::len).sum::<usize>());
     claim.mentions.push(mention);
 
     let entries = describer.facet::<JobLineage>(job.facets.and_then(|facets| facets.lineage)).and_then(|it| it.entries);
@@ -139,8 +118,8 @@ fn job_event(event: &Event, job: &Entity, describer: &Describer) -> Claim {
 }
 
 /// Facets add up over dataset events, while each lineage facet replaces the last: so they are two scopes.
-fn dataset_event(dataset: &Entity, describer: &Describer, claims: &mut Vec<Claim>) {
-    let mention = describer.dataset(dataset, true);
+fn dataset_event(dataset: &Entity, describer: &Describer) -> Vec<Claim> {
+    let (mention, mut claims) = (describer.dataset(dataset, true), Vec::new());
     let claim = |family, basis| {
         let scope = Scope::new(family, &[describer.context.as_str(), mention.name.id.as_str()]);
         Claim::new(scope, "dataset event", describer.at, basis)
@@ -153,24 +132,24 @@ fn dataset_event(dataset: &Entity, describer: &Describer, claims: &mut Vec<Claim
     }
     let described = claim("dataset", Basis::Observed(Run::default()));
     claims.push(Claim { mentions: vec![mention], ..described });
+    claims
 }
 
 /// Mentions each dataset of a list, and gives its position with its own lineage facet.
 fn datasets<'a>(
-    list: &Option<Vec<&'a RawValue>>,
+    list: &Option<Vec<Entity<'a>>>,
     builds: bool,
     describer: &Describer,
     claim: &mut Claim,
 ) -> Vec<(u32, Option<LineageEnd<'a>>)> {
     let mut found = Vec::new();
-    for &raw in list.iter().flatten() {
-        let Some(dataset) = describer.source.optional::<Entity>(Some(raw), "the dataset is left out") else { continue };
+    for dataset in list.iter().flatten() {
         if dataset.name.trim().is_empty() {
-            describer.source.warn(describer.source.at(raw.get(), "the dataset is left out: its name is empty"));
+            describer.source.warn(describer.source.at(describer.text, "a dataset is left out: its name is empty"));
             continue;
         }
         found.push((claim.mentions.len() as u32, describer.facet(dataset.facets.and_then(|facets| facets.lineage))));
-        claim.mentions.push(describer.dataset(&dataset, builds));
+        claim.mentions.push(describer.dataset(dataset, builds));
         // Not an alias: one scratch name is renamed to many tables.
         let change = dataset
             .facets

@@ -65,7 +65,9 @@ pub fn add(
         fellows.push(claim);
     }
     let mut added = 0;
-    for (scope, claims) in by_scope {
+    for (scope, mut claims) in by_scope {
+        // In the order of the store's keys.
+        claims.sort_by_key(|claim| claim.at);
         let (latest, mut new) = (ledger.latest_claim(&scope)?, Vec::new());
         for claim in claims {
             let Some(digest) = ledger.add_claim(&claim)? else { continue };

@@ -41,15 +41,12 @@ pub fn note(
             None => _ = runs.insert(run.id.clone(), said),
         }
     }
-    // In the order of the store's keys.
-    let mut sorted: Vec<_> = runs.iter_mut().collect();
-    sorted.sort_unstable_by_key(|run| run.0);
-    for (id, run) in sorted {
+    for (id, run) in &mut runs {
         let old = if is_first { None } else { ledger.run(scope, id)? };
         old.iter().for_each(|old| run.take(old.clone()));
         if old.as_ref() != Some(run) {
             from = from.min(run.first);
-            ledger.put_run(scope, id, run)?;
+            ledger.put_run(scope, id, run, old.as_ref())?;
         }
     }
     Ok((runs, from))

@@ -104,10 +104,10 @@ impl Ledger for MemoryLedger {
         Ok(self.runs.get(scope).and_then(|runs| runs.get(id)).cloned())
     }
 
-    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState) -> Result<(), StoreError> {
-        let old = self.runs.entry(scope.clone()).or_default().insert(id.to_owned(), run.clone());
+    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState, old: Option<&RunState>) -> Result<(), StoreError> {
+        self.runs.entry(scope.clone()).or_default().insert(id.to_owned(), run.clone());
         let key = |run: &RunState| Some((scope.clone(), run.version.clone()?, run.first, id.to_owned()));
-        old.as_ref().and_then(key).into_iter().for_each(|old| _ = self.versioned.remove(&old));
+        old.and_then(key).into_iter().for_each(|old| _ = self.versioned.remove(&old));
         self.versioned.extend(key(run));
         Ok(())
     }

@@ -51,7 +51,9 @@ pub async fn add(writer: Writer, form: Result<Multipart, MultipartRejection>) ->
     block_in_place(|| {
         let mut reader = Reader::new(Options { max_bytes, ..writer.options.clone() });
         for (path, bytes) in files {
-            reader.read(&File { shown: &path, location: Path::new(&path), bytes: &bytes }).map_err(Refused::bad)?;
+            reader
+                .read(&File { shown: &path, location: Path::new(&path) }, &*bytes, bytes.len())
+                .map_err(Refused::bad)?;
         }
         let loaded = reader.finish().map_err(Refused::bad)?;
         let warnings = loaded.diagnostics.iter().take(WARNINGS_LISTED).map(ToString::to_string).collect();

@@ -11,7 +11,7 @@ use model::{AssetId, Attributes, Claim, Evidence, Flow, Mention, Name, Scope, Ti
 use rusqlite::params;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::tables::{Tables, body, encode, id};
+use super::tables::{Tables, body, encode, id, key};
 
 /// A claim's producer, its mentions without their evidence, and its flows.
 type Shape = (Arc<str>, Vec<(Name, Vec<Name>, Arc<Attributes>)>, Vec<Flow>);
@@ -28,21 +28,21 @@ impl Archive for Tables<'_> {
 
     /// Steps from series to series, so it costs nothing that a check has run a million times.
     fn latest_results(&self, name: &AssetId, until: Time) -> Result<Vec<Evidence>, StoreError> {
-        let sql = "SELECT body FROM results WHERE name = ? AND series < ?
-                   ORDER BY series DESC, at DESC, outcome DESC, run DESC, claim DESC, said DESC LIMIT 1";
-        // Each series starts with a digit.
-        let (mut latest, mut before) = (Vec::new(), "~".to_owned());
-        while let Some(last) = self.select::<Evidence>(sql, [name.as_str(), &before], body)?.pop() {
-            before = series(&last);
+        let sql = "SELECT body FROM results WHERE name_key = ? AND series_key < ?
+               ORDER BY series_key DESC, at DESC, outcome DESC, run_start DESC, claim DESC LIMIT 1";
+        let (mut latest, mut before) = (Vec::new(), i64::MAX);
+        while let Some(last) = self.select::<Evidence>(sql, [key(name.as_str()), before], body)?.pop() {
+            before = series_key(&last);
             latest.extend(if last.at <= until { Some(last) } else { self.results(name, &last, until, 1)?.pop() });
         }
+        latest.sort_unstable_by(|a, b| b.series().cmp(&a.series()));
         Ok(latest)
     }
 
     fn results(&self, name: &AssetId, like: &Evidence, until: Time, limit: usize) -> Result<Vec<Evidence>, StoreError> {
-        let sql = "SELECT body FROM results WHERE name = ? AND series = ? AND at <= ?
-                   ORDER BY at DESC, outcome DESC, run DESC, claim DESC, said DESC";
-        self.select_first(limit, sql, params![name.as_str(), series(like), until.micros()], body)
+        let sql = "SELECT body FROM results WHERE name_key = ? AND series_key = ? AND at <= ?
+               ORDER BY at DESC, outcome DESC, run_start DESC, claim DESC";
+        self.select_first(limit, sql, [key(name.as_str()), series_key(like), until.micros()], body)
     }
 
     fn horizon(&self) -> Result<Option<Time>, StoreError> {
@@ -51,26 +51,42 @@ impl Archive for Tables<'_> {
     }
 }
 
-fn series(result: &Evidence) -> String {
-    format!("{}{}\n{}", result.kind as u8, result.context, result.check)
+fn series_key(result: &Evidence) -> i64 {
+    key(&format!("{}{}\n{}", result.kind as u8, result.context, result.check))
+}
+
+impl Tables<'_> {
+    /// Gives its digest. The claims of a scope come together, so most are shaped like the one before.
+    fn add_shape(&mut self, claim: &Arc<Claim>) -> Result<u128, StoreError> {
+        fn mentions(claim: &Claim) -> impl Iterator<Item = (&Name, &Vec<Name>, &Arc<Attributes>)> {
+            claim.mentions.iter().map(|it| (&it.name, &it.aliases, &it.attributes))
+        }
+        if let Some((last, key)) = &self.last
+            && (&last.producer, &last.flows) == (&claim.producer, &claim.flows)
+            && mentions(last).eq(mentions(claim))
+        {
+            return Ok(*key);
+        }
+        let shape = encode(&(&claim.producer, mentions(claim).collect::<Vec<_>>(), &claim.flows));
+        let key = xxh3_128(&shape);
+        if self.shapes.insert(key) {
+            self.execute("INSERT OR IGNORE INTO shapes VALUES (?, ?)", params![key.to_le_bytes(), shape])?;
+        }
+        Ok(self.last.insert((claim.clone(), key)).1)
+    }
 }
 
 impl Ledger for Tables<'_> {
     fn add_claim(&mut self, claim: &Arc<Claim>) -> Result<Option<Digest>, StoreError> {
-        let mentions: Vec<_> = claim.mentions.iter().map(|it| (&it.name, &it.aliases, &it.attributes)).collect();
-        let (head, shape) =
-            (encode(&(&claim.basis, &claim.version)), encode(&(&claim.producer, mentions, &claim.flows)));
-        let (evidence, key) = (claim.mentions.iter().map(|it| &it.evidence).collect::<Vec<_>>(), xxh3_128(&shape));
-        let digest =
-            xxh3_64(&encode(&(&claim.scope, claim.at, xxh3_64(&head), key.to_le_bytes(), evidence))).cast_signed();
-        let (scope, at) = (&*claim.scope.0, claim.at.micros());
-        let row = params![scope, at, digest, head, key.to_le_bytes(), self.import];
-        if self.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?, NULL)", row)? == 0 {
-            let sql = "UPDATE claims SET also = ?4 WHERE scope = ?1 AND at = ?2 AND digest = ?3 AND import NOT IN (0, ?4) AND also IS NOT 0";
-            return self.execute(sql, params![scope, at, digest, self.import]).map(|_| None);
-        }
-        if self.shapes.insert(key) {
-            self.execute("INSERT OR IGNORE INTO shapes VALUES (?, ?)", params![key.to_le_bytes(), shape])?;
+        let (head, shape) = (encode(&(&claim.basis, &claim.version)), self.add_shape(claim)?.to_le_bytes());
+        let evidence: Vec<_> = claim.mentions.iter().map(|it| &it.evidence).collect();
+        let digest = xxh3_64(&encode(&(&claim.scope, claim.at, xxh3_64(&head), shape, evidence))).cast_signed();
+        let (scope, at) = (key(&claim.scope.0), claim.at.micros());
+        let row = params![scope, at, digest, &*claim.scope.0, head, shape, self.import];
+        if self.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)? == 0 {
+            let sql = "UPDATE claims SET also = ?4
+               WHERE scope_key = ?1 AND at = ?2 AND digest = ?3 AND import NOT IN (0, ?4) AND also IS NOT 0";
+            return self.execute(sql, [scope, at, digest, self.import]).map(|_| None);
         }
         Ok(Some(digest))
     }
@@ -82,24 +98,26 @@ impl Ledger for Tables<'_> {
         claim: Digest,
         result: &Evidence,
     ) -> Result<(), StoreError> {
-        let said = if said == name { "" } else { said.as_str() };
+        // Enough to put two results of one instant in the order that memory does.
+        let run = result.run.as_deref().unwrap_or_default().as_bytes();
+        let (name, run_start) = (key(name.as_str()), &run[..run.len().min(8)]);
         let row = params![
-            name.as_str(),
-            series(result),
+            name,
+            series_key(result),
             result.at.micros(),
             result.outcome as u8,
-            result.run.as_deref().unwrap_or_default(),
+            run_start,
             claim,
-            said,
+            said.as_str(),
             encode(result)
         ];
-        self.execute("INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+        self.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
     }
 
     fn claims(&self, scope: &Scope, from: Time) -> Result<Vec<Arc<Claim>>, StoreError> {
-        let sql = "SELECT head, at, shape FROM claims WHERE scope = ? AND at >= ?";
+        let sql = "SELECT head, at, shape FROM claims WHERE scope_key = ? AND at >= ?";
         let heads =
-            self.select(sql, params![&*scope.0, from.micros()], |row| Ok((body(row)?, row.get(1)?, row.get(2)?)))?;
+            self.select(sql, [key(&scope.0), from.micros()], |row| Ok((body(row)?, row.get(1)?, row.get(2)?)))?;
         let (mut shapes, mut claims) = (HashMap::<[u8; 16], Shape>::default(), Vec::new());
         for ((basis, version), at, key) in heads {
             if !shapes.contains_key(&key) {
@@ -119,30 +137,37 @@ impl Ledger for Tables<'_> {
     }
 
     fn latest_claim(&self, scope: &Scope) -> Result<Option<Time>, StoreError> {
-        let sql = "SELECT at FROM claims WHERE scope = ? ORDER BY at DESC LIMIT 1";
-        Ok(self.select(sql, [&*scope.0], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
+        let sql = "SELECT at FROM claims WHERE scope_key = ? ORDER BY at DESC LIMIT 1";
+        Ok(self.select(sql, [key(&scope.0)], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
     }
 
     fn run(&self, scope: &Scope, id: &str) -> Result<Option<RunState>, StoreError> {
-        let found =
-            self.select("SELECT first, version, exact FROM runs WHERE scope = ? AND id = ?", [&*scope.0, id], |row| {
-                Ok(RunState { first: Time::from_micros(row.get(0)?), version: row.get(1)?, exact: row.get(2)? })
-            });
+        let sql = "SELECT first, version, exact FROM runs WHERE scope_key = ? AND id_key = ?";
+        let found = self.select(sql, [key(&scope.0), key(id)], |row| {
+            Ok(RunState { first: Time::from_micros(row.get(0)?), version: row.get(1)?, exact: row.get(2)? })
+        });
         Ok(found?.pop())
     }
 
-    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState) -> Result<(), StoreError> {
+    fn put_run(&mut self, scope: &Scope, id: &str, run: &RunState, old: Option<&RunState>) -> Result<(), StoreError> {
+        let (scope, first) = (key(&scope.0), run.first.micros());
         self.execute(
             "REPLACE INTO runs VALUES (?, ?, ?, ?, ?)",
-            params![&*scope.0, id, run.first.micros(), run.version, run.exact],
-        )
-        .map(drop)
+            params![scope, key(id), first, run.version, run.exact],
+        )?;
+        if let Some(former) = old.and_then(|old| old.version.as_ref()).filter(|&it| Some(it) != run.version.as_ref()) {
+            self.execute("DELETE FROM births WHERE scope_key = ? AND version = ?", params![scope, former])?;
+            let sql = "INSERT INTO births SELECT scope_key, version, first FROM runs
+                   WHERE scope_key = ? AND version = ? ORDER BY first LIMIT 1";
+            self.execute(sql, params![scope, former])?;
+        }
+        let sql = "INSERT INTO births VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET first = ?3 WHERE ?3 < first";
+        run.version.iter().try_for_each(|version| self.execute(sql, params![scope, version, first]).map(drop))
     }
 
     fn birth(&self, scope: &Scope, version: &str) -> Result<Option<Time>, StoreError> {
-        let sql =
-            "SELECT first FROM runs INDEXED BY runs_by_version WHERE scope = ? AND version = ? ORDER BY first LIMIT 1";
-        Ok(self.select(sql, [&*scope.0, version], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
+        let sql = "SELECT first FROM births WHERE scope_key = ? AND version = ?";
+        Ok(self.select(sql, params![key(&scope.0), version], |row| Ok(Time::from_micros(row.get(0)?)))?.pop())
     }
 
     fn add_description(&mut self, of: &Statement, description: Description) -> Result<(), StoreError> {

@@ -7,7 +7,10 @@ mod views;
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -26,6 +29,12 @@ const FORMAT_VERSION: i32 = 1;
 
 /// Another process may be in the middle of a large import.
 const WRITER_WAIT: Duration = Duration::from_secs(300);
+
+/// Most commits look through the whole page cache, so only a large write gets a large one. These are kilobytes.
+const SMALL_CACHE: &str = "PRAGMA cache_size = -8192";
+const LARGE_CACHE: &str = "PRAGMA cache_size = -262144";
+/// In mentions.
+const SMALL_WRITE: usize = 5_000;
 
 /// What to do when the file does not exist.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +55,8 @@ pub struct Database {
     name: String,
     reader: Mutex<Connection>,
     writer: Mutex<Connection>,
+    /// Of the last write. Changing the size of the cache makes SQLite prepare each statement again.
+    was_small: AtomicBool,
 }
 
 impl Database {
@@ -57,15 +68,15 @@ impl Database {
             }
             let mut writer = connect(path)?;
             prepare(&mut writer, missing)?;
-            // 256 MB of page cache at most, used only by a large import.
-            writer.execute_batch("PRAGMA synchronous = FULL; PRAGMA cache_size = -262144")?;
+            writer.execute_batch("PRAGMA synchronous = FULL")?;
+            writer.execute_batch(SMALL_CACHE)?;
             // A stream of events rewrites the same pages, which a checkpoint then copies once.
             writer.execute_batch("PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 134217728")?;
-            writer.execute_batch("CREATE TEMP TABLE doomed (scope, at, digest)")?;
+            writer.execute_batch("CREATE TEMP TABLE doomed (claim, scope, digest)")?;
             Ok((connect(path)?, writer))
         };
         let (reader, writer) = connections().map_err(|fault| fault.of(&name))?;
-        Ok(Self { name, reader: reader.into(), writer: writer.into() })
+        Ok(Self { name, reader: reader.into(), writer: writer.into(), was_small: true.into() })
     }
 
     /// With a label and a time it is an import, which can be retracted. One that brings nothing new leaves no trace.
@@ -75,7 +86,8 @@ impl Database {
         import: Option<(&str, Time)>,
         progress: Progress,
     ) -> Result<Receipt, WriteError> {
-        self.write(progress, |tables, touched| {
+        let is_small = claims.iter().map(|claim| claim.mentions.len()).sum::<usize>() < SMALL_WRITE;
+        self.write(is_small, progress, |tables, touched| {
             if let Some((label, at)) = import {
                 let sql = "INSERT INTO imports (at, label) VALUES (?, ?) RETURNING number";
                 tables.import = tables.select(sql, params![at.micros(), label], |row| Ok(row.get(0)?))?[0];
@@ -89,15 +101,15 @@ impl Database {
 
     /// Gives the number of claims that it took back, as the next does.
     pub fn retract_import(&self, number: i64) -> Result<usize, WriteError> {
-        self.write(&mut |_, _| (), |tables, touched| Ok((tables.retract_import(number, touched)?, true)))
+        self.write(false, &mut |_, _| (), |tables, touched| Ok((tables.retract_import(number, touched)?, true)))
     }
 
     pub fn retract_job(&self, job: &AssetId) -> Result<usize, WriteError> {
-        self.write(&mut |_, _| (), |tables, touched| Ok((tables.retract_job(job, touched)?, true)))
+        self.write(false, &mut |_, _| (), |tables, touched| Ok((tables.retract_job(job, touched)?, true)))
     }
 
     pub fn separate(&self, one: &AssetId, other: &AssetId) -> Result<(), WriteError> {
-        self.write(&mut |_, _| (), |tables, touched| Ok((tables.separate(one, other, touched)?, true)))
+        self.write(false, &mut |_, _| (), |tables, touched| Ok((tables.separate(one, other, touched)?, true)))
     }
 
     /// Gives whether they were new.
@@ -105,13 +117,13 @@ impl Database {
         if self.read(|tables| tables.rules())? == *rules {
             return Ok(false);
         }
-        self.write(progress, |tables, touched| Ok((tables.set_rules(rules, touched).map(|()| true)?, true)))
+        self.write(false, progress, |tables, touched| Ok((tables.set_rules(rules, touched).map(|()| true)?, true)))
     }
 
     pub fn expire(&self, horizon: Time) -> Result<(), WriteError> {
-        let mut done = Some(AssetId::from(""));
+        let mut done = Some(i64::MIN);
         while let Some(after) = done {
-            done = self.write(&mut |_, _| (), |tables, _| Ok((tables.expire(horizon, &after)?, true)))?;
+            done = self.write(false, &mut |_, _| (), |tables, _| Ok((tables.expire(horizon, after)?, true)))?;
             // The lock is not fair, and events are waiting for it.
             std::thread::sleep(Duration::from_millis(2));
         }
@@ -134,11 +146,16 @@ impl Database {
     /// `change` gives its result, and whether to commit.
     fn write<T>(
         &self,
+        is_small: bool,
         progress: Progress,
         change: impl FnOnce(&mut Tables, &mut Touched) -> Result<(T, bool), WriteError>,
     ) -> Result<T, WriteError> {
         let failed = |error| Fault::from(error).of(&self.name);
         let mut writer = lock(&self.writer);
+
+        if self.was_small.swap(is_small, Ordering::Relaxed) != is_small {
+            writer.execute_batch(if is_small { SMALL_CACHE } else { LARGE_CACHE }).map_err(failed)?;
+        }
         let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
         let (mut tables, mut touched) = (Tables::new(&transaction, &self.name), Touched::default());
         let (result, commits) = change(&mut tables, &mut touched)?;

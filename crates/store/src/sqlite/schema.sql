@@ -1,17 +1,20 @@
 -- Format version 1. Bodies and records are MessagePack, and times are microseconds since 1970.
+-- A key is the XXH3 of a text. Each event lands on a page of its own in every index, and with long entries it would
+-- often split that page and rewrite its neighbours too.
 
 -- What producers said: these three tables are never changed, but for a retraction or the expiry of results.
 -- `import` is the first that brought a claim, or 0 for an event sent by itself. `also` is the last to repeat it.
 CREATE TABLE claims (
-    scope  TEXT NOT NULL,
-    at     INTEGER NOT NULL,
-    digest INTEGER NOT NULL,
-    head   BLOB NOT NULL,
-    shape  BLOB NOT NULL,
-    import INTEGER NOT NULL,
-    also   INTEGER,
-    PRIMARY KEY (scope, at, digest)
-) STRICT, WITHOUT ROWID;
+    scope_key INTEGER NOT NULL,
+    at        INTEGER NOT NULL,
+    digest    INTEGER NOT NULL,
+    scope     TEXT NOT NULL,
+    head      BLOB NOT NULL,
+    shape     BLOB NOT NULL,
+    import    INTEGER NOT NULL,
+    also      INTEGER,
+    UNIQUE (scope_key, at, digest)
+) STRICT;
 
 -- A claim's mentions and flows. Most runs of a job have the same.
 CREATE TABLE shapes (
@@ -19,18 +22,18 @@ CREATE TABLE shapes (
     body   BLOB NOT NULL
 ) STRICT;
 
--- `said` is the name in the claim, or empty if the rules leave that as it is. `claim` is the claim's digest.
+-- `said` is the name in the claim, and `name_key` is of what the rules make of that. `claim` is the claim's digest.
 CREATE TABLE results (
-    name    TEXT NOT NULL,
-    series  TEXT NOT NULL,
-    at      INTEGER NOT NULL,
-    outcome INTEGER NOT NULL,
-    run     TEXT NOT NULL,
-    claim   INTEGER NOT NULL,
-    said    TEXT NOT NULL,
-    body    BLOB NOT NULL,
-    PRIMARY KEY (name, series, at, outcome, run, claim, said)
-) STRICT, WITHOUT ROWID;
+    name_key   INTEGER NOT NULL,
+    series_key INTEGER NOT NULL,
+    at         INTEGER NOT NULL,
+    outcome    INTEGER NOT NULL,
+    run_start  BLOB NOT NULL,
+    claim      INTEGER NOT NULL,
+    said       TEXT NOT NULL,
+    body       BLOB NOT NULL
+) STRICT;
+CREATE INDEX results_in_order ON results (name_key, series_key, at, outcome, run_start, claim);
 
 -- What the store's owners said.
 CREATE TABLE imports (
@@ -55,14 +58,21 @@ INSERT INTO state VALUES (0, NULL, NULL);
 
 -- All else can be made again from those.
 CREATE TABLE runs (
-    scope   TEXT NOT NULL,
-    id      TEXT NOT NULL,
-    first   INTEGER NOT NULL,
-    version TEXT,
-    exact   INTEGER NOT NULL,
-    PRIMARY KEY (scope, id)
+    scope_key INTEGER NOT NULL,
+    id_key    INTEGER NOT NULL,
+    first     INTEGER NOT NULL,
+    version   TEXT,
+    exact     INTEGER NOT NULL,
+    PRIMARY KEY (scope_key, id_key)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX runs_by_version ON runs (scope, version, first) WHERE version IS NOT NULL;
+
+-- When each version's first run began.
+CREATE TABLE births (
+    scope_key INTEGER NOT NULL,
+    version   TEXT NOT NULL,
+    first     INTEGER NOT NULL,
+    PRIMARY KEY (scope_key, version)
+) STRICT, WITHOUT ROWID;
 
 -- Those that a statement has had before its present one.
 CREATE TABLE descriptions (

@@ -1,11 +1,13 @@
 //! One connection, with the statements on its outbox and its state.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use graph::{
     StoreError,
     fold::{Record, Rules},
 };
-use model::AssetId;
+use model::{AssetId, Claim};
 use rusqlite::{Connection, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -38,11 +40,13 @@ pub struct Tables<'a> {
     pub import: i64,
     /// The digests of the shapes that this transaction has seen to be there.
     pub shapes: HashSet<u128>,
+    /// The claim last added, and the digest of its shape.
+    pub last: Option<(Arc<Claim>, u128)>,
 }
 
 impl<'a> Tables<'a> {
     pub fn new(connection: &'a Connection, file: &'a str) -> Self {
-        Self { connection, file, import: 0, shapes: HashSet::default() }
+        Self { connection, file, import: 0, shapes: HashSet::default(), last: None }
     }
 
     pub fn last_sequence(&self) -> Result<i64, StoreError> {
@@ -135,7 +139,9 @@ impl<'a> Tables<'a> {
 }
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec(value).expect("the model's types all serialise")
+    let mut bytes = Vec::with_capacity(512);
+    rmp_serde::encode::write(&mut bytes, value).expect("the model's types all serialise");
+    bytes
 }
 
 pub fn body<T: DeserializeOwned>(row: &Row) -> Result<T, Fault> {
@@ -144,4 +150,8 @@ pub fn body<T: DeserializeOwned>(row: &Row) -> Result<T, Fault> {
 
 pub fn id(row: &Row) -> Result<AssetId, Fault> {
     Ok(row.get_ref(0)?.as_str()?.into())
+}
+
+pub fn key(text: &str) -> i64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes()).cast_signed()
 }

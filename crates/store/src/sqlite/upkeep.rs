@@ -7,7 +7,7 @@ use graph::{
 use model::{AssetId, Outcome, Scope, Time};
 use rusqlite::{Row, params};
 
-use super::tables::{Fault, Tables, encode, id};
+use super::tables::{Fault, Tables, encode, id, key};
 
 /// Results looked at in one transaction, so that events never wait long.
 const EXPIRY_STEP: u32 = 20_000;
@@ -20,7 +20,7 @@ impl Tables<'_> {
         }
         self.execute("UPDATE claims SET import = iif(also = ?1, import, also), also = NULL WHERE also = ?1 OR import = ?1 AND also NOT NULL", [number])?;
         let deleted =
-            self.execute("INSERT INTO temp.doomed SELECT scope, at, digest FROM claims WHERE import = ?", [number])?;
+            self.execute("INSERT INTO temp.doomed SELECT rowid, scope, digest FROM claims WHERE import = ?", [number])?;
         self.delete_doomed(touched)?;
         Ok(deleted)
     }
@@ -34,8 +34,10 @@ impl Tables<'_> {
         }
         scopes.retain(|scope| scope.job().is_some_and(|own| names.contains(&rules.id(&own))));
         for scope in &scopes {
-            deleted += self
-                .execute("INSERT INTO temp.doomed SELECT scope, at, digest FROM claims WHERE scope = ?", [&*scope.0])?;
+            deleted += self.execute(
+                "INSERT INTO temp.doomed SELECT rowid, scope, digest FROM claims WHERE scope_key = ?",
+                [key(&scope.0)],
+            )?;
         }
         if deleted == 0 {
             return Err(WriteError::Refused(format!(
@@ -62,35 +64,33 @@ impl Tables<'_> {
     /// Folds every claim again.
     pub fn set_rules(&mut self, rules: &Rules, touched: &mut Touched) -> Result<(), StoreError> {
         self.execute("UPDATE state SET rules = ?", [encode(rules)])?;
-        let names = |row: &Row| Ok((id(row)?, row.get::<_, String>(1)?));
-        for (name, said) in self.select("SELECT DISTINCT name, said FROM results", [], names)? {
-            let original = if said.is_empty() { name.clone() } else { said.as_str().into() };
-            let new = rules.id(&original);
-            if new != name {
-                let row = [new.as_str(), if new == original { "" } else { original.as_str() }, name.as_str(), &said];
-                self.execute("UPDATE results SET name = ?, said = ? WHERE name = ? AND said = ?", row)?;
-            }
+        let names = |row: &Row| Ok((id(row)?, row.get::<_, i64>(1)?));
+        for (said, old) in self.select("SELECT DISTINCT said, name_key FROM results", [], names)? {
+            let row = params![key(rules.id(&said).as_str()), old, said.as_str()];
+            self.execute("UPDATE results SET name_key = ?1 WHERE ?1 <> ?2 AND name_key = ?2 AND said = ?3", row)?;
         }
         let scopes = self.select("SELECT DISTINCT scope FROM claims", [], scope)?;
         scopes.iter().try_for_each(|scope| self.fold_again(scope, rules, touched))
     }
 
-    /// Deletes the results that were superseded before the horizon, for some of the names after `after`. Every status
-    /// from the horizon on stays as it was. Gives the last name done, or nothing when all are.
-    pub fn expire(&self, horizon: Time, after: &AssetId) -> Result<Option<AssetId>, StoreError> {
+    /// Deletes the results that were superseded before the horizon, for some of the names' keys after `after`. Every
+    /// status from the horizon on stays as it was. Gives the last key done, or nothing when all are.
+    pub fn expire(&self, horizon: Time, after: i64) -> Result<Option<i64>, StoreError> {
         self.execute("UPDATE state SET horizon = max(coalesce(horizon, ?1), ?1)", [horizon.micros()])?;
         let sql =
-            "SELECT max(name) FROM (SELECT name FROM results WHERE name > ? ORDER BY name LIMIT ?) HAVING count(*) > 0";
-        let Some(last) = self.select(sql, params![after.as_str(), EXPIRY_STEP], id)?.pop() else { return Ok(None) };
-        let sql = "DELETE FROM results AS old WHERE name > ?1 AND name <= ?2 AND at < ?3 AND EXISTS (
-                       SELECT 1 FROM results WHERE name = old.name AND series = old.series AND at > old.at AND at <= ?3 AND outcome <> ?4)";
-        self.execute(sql, params![after.as_str(), last.as_str(), horizon.micros(), Outcome::Running as u8])?;
-        Ok(Some(last))
+            "SELECT max(name_key) FROM (SELECT name_key FROM results WHERE name_key > ? ORDER BY name_key LIMIT ?)";
+        let Some(last) = self.select(sql, params![after, EXPIRY_STEP], |row| Ok(row.get(0)?))?[0] else {
+            return Ok(None);
+        };
+        let sql = "DELETE FROM results AS old WHERE name_key > ?1 AND name_key <= ?2 AND at < ?3 AND EXISTS (
+                   SELECT 1 FROM results WHERE name_key = old.name_key AND series_key = old.series_key
+                   AND at > old.at AND at <= ?3 AND outcome <> ?4)";
+        self.execute(sql, [after, last, horizon.micros(), Outcome::Running as i64]).map(|_| Some(last))
     }
 
     fn delete_doomed(&mut self, touched: &mut Touched) -> Result<(), StoreError> {
         let scopes = self.select("SELECT DISTINCT scope FROM temp.doomed", [], scope)?;
-        self.execute("DELETE FROM claims WHERE (scope, at, digest) IN temp.doomed", [])?;
+        self.execute("DELETE FROM claims WHERE rowid IN (SELECT claim FROM temp.doomed)", [])?;
         self.execute("DELETE FROM results WHERE claim IN (SELECT digest FROM temp.doomed)", [])?;
         self.execute("DELETE FROM shapes WHERE digest NOT IN (SELECT shape FROM claims)", [])?;
         self.execute("DELETE FROM temp.doomed", [])?;
@@ -104,7 +104,8 @@ impl Tables<'_> {
             touched.regrouped.extend(name.hostless().into_iter().chain([name]));
         }
         self.execute("DELETE FROM descriptions WHERE scope = ?", [&*scope.0])?;
-        self.execute("DELETE FROM runs WHERE scope = ?", [&*scope.0])?;
+        self.execute("DELETE FROM runs WHERE scope_key = ?", [key(&scope.0)])?;
+        self.execute("DELETE FROM births WHERE scope_key = ?", [key(&scope.0)])?;
         fold::again(self, scope, rules, touched)
     }
 }

@@ -110,3 +110,15 @@ fn secrets_reach_neither_the_store_nor_the_terminal() {
     let stored = String::from_utf8_lossy(&std::fs::read(desk.path("db")).unwrap()).into_owned();
     assert!(stored.contains("git.example.com") && ![stored, output.out, output.err].concat().contains("hunter2"));
 }
+
+#[test]
+fn a_long_file_of_lines_gives_what_its_array_does_and_names_the_line_of_a_fault() {
+    let events: Vec<_> = (0..6_000)
+        .map(|at| event(at % 60, "COMPLETE", &format!("j{}: t{} -> t{}", at % 700, at % 900, at % 500)))
+        .collect();
+    let line = |(at, it): (usize, &Value)| if at % 2 == 1 { format!("{it:#}\r\n") } else { format!("{it}\n") };
+    let (desk, lines) = (Desk::new(), events.iter().enumerate().map(line).collect::<String>());
+    assert_eq!(desk.graph_of(&lines), desk.graph_of(json!(events).to_string()));
+    let output = desk.write("input", format!("{lines}{{\"job\": cut")).run(&["query", "--from", "input"]);
+    assert!(output.is_ok && output.err.contains(&format!("input:{}:9: ", lines.lines().count() + 1)), "{}", output.err);
+}

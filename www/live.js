@@ -30,7 +30,7 @@ export async function followNews(current, viewer, worker, ended) {
     };
     const [revision, held] = [String((await (await get("pulse", "")).json()).revision), source.held];
     const isBehind = held && held.revision !== revision && !new URLSearchParams(held.query).has("frozen");
-    const isNews = revision !== (heard ?? held?.revision ?? revision);
+    const isNews = revision !== (heard ?? held?.revision);
     heard = revision;
     if (isNews) viewer.pulse(false);
     if (!isBehind) return;

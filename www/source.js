@@ -18,7 +18,7 @@ function firstQuery({ at, context, frozen, focus, select, mode, up, down, hide, 
   if (!focus && !select) return undefined;
   const reach = mode ? { mode } : { up: up ?? DEFAULT_HOPS, down: down ?? DEFAULT_HOPS };
   /** @type {Record<string, any>} */
- const subject = focus ? { focus, ...reach } : { select };
+  const subject = focus ? { focus, ...reach } : { select };
   const moment = Object.entries({ at, context, frozen }).filter(([, value]) => value);
   const query = new URLSearchParams({ ...Object.fromEntries(moment), ...subject });
   for (const [name, terms] of Object.entries({ hide, only }))

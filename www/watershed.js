@@ -313,7 +313,6 @@ export class WatershedLineage extends HTMLElement {
     this.#announced = { ...newsOf(viewer), ...this.#announced };
     if (this.#kept) viewer.restore(this.#kept);
     followSurroundings(this.#frame, viewer, ended);
-    followNews(() => this.#source, viewer, ask, ended);
 
     const patience = new Promise((resolve) => setTimeout(resolve, opensEmpty ? 0 : PANELS_PATIENCE_MS));
     const drawn = Promise.resolve(this.#opening?.done).then(() => (ended.aborted ? undefined : viewer.settled()));
@@ -324,6 +323,7 @@ export class WatershedLineage extends HTMLElement {
       })
       .catch((error) => this.#doWithoutPanels(error))
       .finally(() => (this.#frame.ariaBusy = null));
+    this.#panelsReady.then(() => followNews(() => this.#source, viewer, ask, ended));
     return viewer;
   }
 

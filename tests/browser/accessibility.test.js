@@ -51,6 +51,13 @@ for (const colorScheme of ["light", "dark"])
     await viewer.call("restore", { focus: "dim_date", list: false, hide: null });
     await viewer.call("restore", { selected: (await viewer.inspect()).cards.find((card) => card.overflow).id });
     await check("fold", ".details .row");
+    await viewer.call("restore", { focus: "analytics.marts.orders", mode: "incident" });
+    await check("incident", ".cause");
+    await viewer.call("restore", { mode: null, at: new Date(Date.now() - 3_600e3).toISOString(), compare: "now" });
+    await page.locator(".moment .menu-button").click();
+    await check("time", ".frame:has(.change) #time .result");
+    await page.keyboard.press("Escape");
+    await viewer.call("restore", { at: null, compare: null });
     await assert.rejects(viewer.call("restore", { focus: "ordrs" }));
     await check("unknown", ".dialog .row");
     await press("Start screen");

@@ -9,7 +9,8 @@ import { centre, Viewer } from "../support/viewer.js";
 let browser;
 before(async () => (browser = await launch("webgpu")));
 after(() => browser.close());
-const open = ({ url }, query) => Viewer.open(browser, `${url}/?${query}`, { reducedMotion: "reduce", timezoneId: "Asia/Tokyo" });
+const open = ({ url }, query) =>
+  Viewer.open(browser, `${url}/?${query}`, { reducedMotion: "reduce", timezoneId: "Asia/Tokyo" });
 
 const at = (hour, event) => ({ ...event, eventTime: `2026-03-01T0${hour}:00:00Z`, run: { runId: `run-${hour}` } });
 async function emit({ url }, event, query = "") {
@@ -56,7 +57,7 @@ test("an open view takes new statuses, in its picture, panel and exports, and no
   assert.deepEqual([await viewer.picture(), (await viewer.call("save")).camera], [picture, null]);
 
   await emit(estate, at(2, run("load", "COMPLETE", ["b"], ["hub"])));
-  await viewer.page.getByText("other assets or edges").waitFor();
+  await viewer.page.getByText("has changed since this was drawn").waitFor();
   assert.deepEqual([await viewer.picture(), await isRed(viewer, "load")], [picture, false]);
   const { frames } = await viewer.inspect();
   await emit(estate, at(3, run("elsewhere", "COMPLETE", ["x"])));
@@ -89,13 +90,20 @@ test("a failure in staging shows there, and not in production", async () => {
 });
 
 test("the time control goes to a moment, steps from it, and lists what has changed since", async () => {
-  const estate = await serve([at(1, run("j", "COMPLETE", ["A"], ["T"])), at(2, run("j", "FAIL", [])), at(3, run("j", "COMPLETE", ["B"], ["T"]))]);
+  const estate = await serve([
+    at(1, run("j", "COMPLETE", ["A"], ["T"])),
+    at(2, run("j", "FAIL", [])),
+    at(3, run("j", "COMPLETE", ["B"], ["T"])),
+  ]);
   const viewer = await open(estate, "focus=T");
   await viewer.page.locator("[popovertarget=time]").click();
   await viewer.page.getByLabel("Moment", { exact: true }).fill("2026-03-01T11:30");
   await viewer.page.getByRole("button", { name: "Go", exact: true }).click();
   await viewer.page.keyboard.press("Escape");
-  assert.deepEqual([(await viewer.call("save")).at, await viewer.names(), await isRed(viewer, "j")], ["2026-03-01T02:30:00Z", ["A", "T", "j"], true]);
+  assert.deepEqual(
+    [(await viewer.call("save")).at, await viewer.names(), await isRed(viewer, "j")],
+    ["2026-03-01T02:30:00Z", ["A", "T", "j"], true],
+  );
   await viewer.page.getByRole("button", { name: "3 changes since" }).click();
   await viewer.page.getByText("Failing → healthy").waitFor();
   await viewer.page.getByText("b → j").waitFor();

@@ -45,7 +45,11 @@ fn random_claims(random: &mut Rng) -> Vec<Claim> {
     let claims = (0..random.usize(2..24)).flat_map(|_| {
         let options =
             Options { context: Context::new(["", "", "staging"][random.usize(..3)]), ..Options::new(Time::MIN) };
-        formats::events(random_event(random).to_string().as_bytes(), &options).unwrap().read.remove(0).unwrap()
+        formats::events(random_event(random).to_string().as_bytes(), &options, &Default::default())
+            .unwrap()
+            .read
+            .remove(0)
+            .unwrap()
     });
     claims.collect()
 }

@@ -98,7 +98,7 @@ fn claim(entity: &Entity, ends: [End; 2], columns: [Vec<String>; 2], options: &O
         let columns =
             (!names.is_empty()).then(|| names.into_iter().map(|name| Column { name, ..Column::default() }).collect());
         let attributes = Attributes {
-            kind: Kind::from_word(&kind),
+            kind: Kind::from_word(&kind).or((kind == "PATH").then_some(Kind::File)),
             lists_some_columns: columns.is_some(),
             columns,
             ..Attributes::default()

@@ -23,7 +23,7 @@ use std::{
 };
 
 use model::{Claim, Context, Name, Time};
-pub use openlineage::{Events, events};
+pub use openlineage::{Described, Events, events};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use sheet::Sheet;

@@ -33,6 +33,8 @@ pub fn read(sheet: &Sheet, source: &Source, options: &Options) -> Result<Claim, 
             // An integration belongs to the account, and has no database or schema.
             let name =
                 [database, schema, name].iter().filter_map(|&part| row.value(part)).collect::<Vec<_>>().join(".");
+            // A function may have the name of a table.
+            let name = if row.get(domain).to_lowercase().ends_with("function") { name + "()" } else { name };
             *mentions.entry(name).or_insert_with_key(|name| {
                 claim.mention(options.dataset(options.namespace_on("snowflake"), name), attributes(row.get(domain)))
             })

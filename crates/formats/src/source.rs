@@ -123,6 +123,10 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub fn warnings(&self) -> usize {
+        self.diagnostics.borrow().len()
+    }
+
     /// The error for a file of which no record could be read: why the first could not, or else `cause`.
     pub fn nothing_read(&self, cause: &str) -> Diagnostic {
         self.diagnostics.borrow().first().cloned().unwrap_or_else(|| self.about_file(cause))

@@ -1,5 +1,7 @@
 //! The door for all text that is kept. Promise: no URL in it keeps a user, a password or a parameter that could sign it.
 
+use std::borrow::Cow;
+
 use model::without_credentials;
 
 /// The parameters by which Airflow and Databricks link to one run.
@@ -9,20 +11,39 @@ const HARMLESS: [&str; 9] =
 /// Nothing for an empty string, which producers write where they have nothing to say.
 pub fn said(text: Option<impl AsRef<str>>) -> Option<String> {
     let text = text.as_ref().map(|text| text.as_ref().trim()).filter(|text| !text.is_empty())?;
+
     if !text.contains("://") && !text.contains("oracle:thin:") {
-        return Some(text.to_owned());
+        return Some(without_passwords(text).into_owned());
     }
     let word = |word: &str| {
         // In prose a URL may be followed by a bracket or a stop.
         let url = word.trim_end_matches(|it: char| it.is_whitespace() || ")]>\"'`.,".contains(it));
         harmless(url) + &word[url.len()..]
     };
-    Some(text.split_inclusive(|it: char| it.is_whitespace() || it == ']').map(word).collect())
+    Some(
+        without_passwords(
+            &text.split_inclusive(|it: char| it.is_whitespace() || it == ']').map(word).collect::<String>(),
+        )
+        .into_owned(),
+    )
 }
 
 /// A link fit to put in a page.
 pub fn web_link(url: Option<impl AsRef<str>>) -> Option<String> {
     said(url).filter(|url| url.starts_with("https://") || url.starts_with("http://"))
+}
+
+/// A connection string need not be a URL: `host=db password=…`.
+fn without_passwords(text: &str) -> Cow<'_, str> {
+    let is_secret = |word: &&str| {
+        let key = word.split_once('=').filter(|it| !it.0.contains('/')).map(|it| it.0.to_lowercase());
+        key.is_some_and(|key| ["password", "pwd", "secret", "token"].iter().any(|it| key.ends_with(it)))
+    };
+    if text.contains('=') {
+        text.split_inclusive([' ', ';', '\n']).filter(|word| !is_secret(word)).collect()
+    } else {
+        text.into()
+    }
 }
 
 fn harmless(url: &str) -> String {
@@ -50,6 +71,7 @@ mod tests {
                 "See [it](https://host/a), or https://host/b.",
             ),
             ("https://airflow/log?dag_id=d&key=pw&task_id=t", "https://airflow/log?dag_id=d&task_id=t"),
+            ("host=db Password=pw user=ann", "host=db user=ann"),
             ("https://host/#/model/x", "https://host/#/model/x"),
             ("jdbc:sqlserver://db;password=pw is it", "jdbc:sqlserver://db is it"),
         ] {

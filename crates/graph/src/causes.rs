@@ -2,21 +2,23 @@
 
 use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
-use model::{Asset, AssetId, Cause, Diagnosis, Direction, EvidenceKind, Gap, Moment, Query, Status, Time};
+use foldhash::HashMap;
+use model::{AssetId, Cause, Diagnosis, Direction, EvidenceKind, Gap, Happening, Moment, Query, Reason, Status, Time};
 
 use crate::{
-    Catalog, Lookback, Reach, ReadError, Topology,
+    Catalog, Lookback, ReadError, Topology,
+    lineage::Lineage,
     plan::Plan,
-    read::{expiry, gather, note_cut, note_pending},
+    read::{expiry, gather},
     resolve, restriction,
-    signs::{self, Sign},
-    walk::walk_all,
+    signs::{self, Sign, Trouble},
 };
 
 const LISTED: usize = 20;
 /// How long before an asset's last good result its cause may lie. Trouble upstream takes a cycle of runs to arrive.
 const LEAD_SECONDS: i64 = 24 * 3_600;
+/// A job that has stopped may go unnoticed for far longer, as over a weekend.
+const OUTAGE_SECONDS: i64 = 14 * 24 * 3_600;
 /// Enough to find where a streak of failures began.
 const DEEP: Lookback = Lookback { since: Time::MIN, results: 500, descriptions: 0 };
 const SHALLOW: Lookback = Lookback { since: Time::MIN, results: 24, descriptions: 20 };
@@ -24,15 +26,23 @@ const SHALLOW: Lookback = Lookback { since: Time::MIN, results: 24, descriptions
 struct Findings {
     causes: Vec<Cause>,
     total: usize,
+    examined: usize,
+    with_results: usize,
     gaps: Vec<Gap>,
 }
 
-/// The assets on one side of some seeds, the nearest first.
-struct Lineage {
-    assets: Vec<Asset>,
-    /// By position: the neighbours toward the seeds, and the one that a shortest path takes.
-    back: Vec<Vec<usize>>,
-    next: Vec<Option<usize>>,
+pub struct Incident {
+    pub likeliest: Option<AssetId>,
+    pub ids: Vec<AssetId>,
+    pub gaps: Vec<Gap>,
+}
+
+/// The time in which causes are looked for.
+struct Window {
+    /// The last good result, if there was one, and the first and the latest bad ones.
+    last_good: Time,
+    onset: Time,
+    latest: Time,
 }
 
 /// The order of the list.
@@ -41,6 +51,8 @@ enum Tier {
     /// Strong, and with nothing as strong before it.
     Root,
     Consequence,
+    /// A job that stopped long ago.
+    Standing,
     Weak,
     /// The asset's own trouble.
     Symptom,
@@ -55,14 +67,14 @@ pub async fn diagnose(
     catalog: &impl Catalog,
 ) -> Result<Diagnosis, ReadError> {
     let (moment, focus) = (&query.moment, resolve(name, &query.moment, catalog).await?);
-    let Findings { causes, total, gaps } = find(&focus, query, topology, catalog).await?;
+    let Findings { causes, total, examined, with_results, gaps } = find(&focus, query, topology, catalog).await?;
     let ids = causes.iter().flat_map(|cause| &cause.path).chain([&focus]).cloned().collect();
     let mut answer = gather(&Plan::of(focus, ids), query, topology, catalog).await;
     restriction::count(&mut answer, moment, topology).await;
     // What the search for causes lacked takes in what their paths do.
     answer.gaps.retain(|gap| matches!(gap, Gap::Unavailable { .. }));
     answer.gaps.extend(gaps.into_iter().chain(expiry(moment, catalog)?));
-    Ok(Diagnosis { answer, causes, total })
+    Ok(Diagnosis { answer, causes, total, examined, with_results })
 }
 
 /// Reads the recent history of each ancestor.
@@ -73,9 +85,9 @@ async fn find(
     catalog: &impl Catalog,
 ) -> Result<Findings, ReadError> {
     let mut gaps = Vec::new();
-    let lineage = Lineage::new(vec![focus.clone()], Direction::Upstream, query, topology, catalog, &mut gaps).await?;
-    let mut ranked = suspects(&lineage, &query.moment, catalog).await?;
-    let origins = lineage.origins(&ranked);
+    let lineage = Lineage::new(focus, Direction::Upstream, query, topology, catalog, &mut gaps).await?;
+    let mut ranked = suspects(&lineage, query, catalog).await?;
+    let origins = origins(&lineage, &ranked);
     for (tier, at, _) in &mut ranked {
         *tier = if *tier == Tier::Root && origins[*at].is_some() { Tier::Consequence } else { *tier };
     }
@@ -95,7 +107,15 @@ async fn find(
             path: lineage.path(*at).map(id).collect(),
         }
     };
-    Ok(Findings { causes: ranked.iter().take(LISTED).map(cause).collect(), total: ranked.len(), gaps })
+    let (examined, with_results) =
+        (lineage.assets.len(), lineage.assets.iter().filter(|it| it.status != Status::Unknown).count());
+    Ok(Findings {
+        causes: ranked.iter().take(LISTED).map(cause).collect(),
+        total: ranked.len(),
+        examined,
+        with_results,
+        gaps,
+    })
 }
 
 /// The assets that an incident view opens on, besides what lies downstream of its focus: the paths from the causes, and
@@ -105,11 +125,13 @@ pub async fn incident(
     query: &Query,
     topology: &impl Topology,
     catalog: &impl Catalog,
-) -> Result<(Vec<AssetId>, Vec<Gap>), ReadError> {
+) -> Result<Incident, ReadError> {
     let Findings { causes, mut gaps, .. } = find(focus, query, topology, catalog).await?;
-    let likeliest = Vec::from_iter(causes.first().map(|cause| cause.id.clone()));
+    let Some(likeliest) = causes.first().map(|cause| cause.id.clone()) else {
+        return Ok(Incident { likeliest: None, ids: Vec::new(), gaps });
+    };
     let mut ids: Vec<AssetId> = causes.into_iter().flat_map(|cause| cause.path).collect();
-    let harmed = Lineage::new(likeliest, Direction::Downstream, query, topology, catalog, &mut gaps).await?;
+    let harmed = Lineage::new(&likeliest, Direction::Downstream, query, topology, catalog, &mut gaps).await?;
     let mut is_taken = vec![false; harmed.assets.len()];
     for troubled in (0..is_taken.len()).filter(|&at| harmed.assets[at].status.is_trouble()) {
         let new = harmed.path(troubled).take_while(|&at| !std::mem::replace(&mut is_taken[at], true));
@@ -117,133 +139,113 @@ pub async fn incident(
     }
     ids.sort_unstable();
     ids.dedup();
-    Ok((ids, gaps))
+    Ok(Incident { likeliest: Some(likeliest), ids, gaps })
 }
 
 /// At most one sign for each asset.
 async fn suspects(
     lineage: &Lineage,
-    moment: &Moment,
+    query: &Query,
     catalog: &impl Catalog,
 ) -> Result<Vec<(Tier, usize, Sign)>, ReadError> {
-    let ids: Vec<AssetId> = lineage.assets.iter().map(|asset| asset.id.clone()).collect();
+    let (moment, assets) = (&query.moment, &lineage.assets);
+    let ids: Vec<AssetId> = assets.iter().map(|asset| asset.id.clone()).collect();
     // A job that is running again may have failed the last time.
-    let unwell: Vec<usize> = (0..ids.len()).filter(|&at| lineage.assets[at].status >= Status::Running).collect();
+    let unwell: Vec<usize> = (0..ids.len()).filter(|&at| assets[at].status >= Status::Running).collect();
     let recent = catalog.history(&unwell.iter().map(|&at| ids[at].clone()).collect::<Vec<_>>(), DEEP, moment).await?;
     let troubles: HashMap<_, _> =
         unwell.iter().zip(&recent).filter_map(|(&at, it)| Some((at, signs::trouble(it)?))).collect();
     let nearest_gravest = || troubles.iter().max_by_key(|(at, it)| (it.latest.status(), Reverse(**at))).map(|it| it.1);
-    let Some(symptom) = troubles.get(&0).or_else(nearest_gravest) else {
-        let signs =
-            lineage.assets.iter().enumerate().filter_map(|(at, asset)| Some((at, signs::of_status(asset.status)?)));
-        let tier = |at, sign: &Sign| {
-            if at == 0 {
-                Tier::Symptom
-            } else if sign.is_strong {
-                Tier::Root
-            } else {
-                Tier::Weak
-            }
+    let (now, own) = (moment.at.unwrap_or(query.now), troubles.get(&0));
+    // With nothing red, it may still be stale.
+    let window = own.or_else(nearest_gravest).map_or(Window { last_good: now, onset: now, latest: now }, |it| Window {
+        last_good: it.last_good.unwrap_or(it.first.at),
+        onset: it.first.at,
+        latest: if own.is_some() { it.latest.at } else { now.max(it.latest.at) },
+    });
+    let as_of = async |at| catalog.history(&ids, SHALLOW, &Moment { at: Some(at), ..moment.clone() }).await;
+    let at_onset = as_of(window.onset).await?;
+    let lately = if window.latest > window.onset { Some(as_of(window.latest).await?) } else { None };
+    let suspect = |at: usize| {
+        let histories = [&at_onset[at], &lately.as_ref().unwrap_or(&at_onset)[at]];
+        // A mapped graph has statuses and no results.
+        let stated = || {
+            signs::of_status(assets[at].status)
+                .map(|sign| (if at == 0 { Tier::Symptom } else { by_strength(&sign) }, sign))
         };
-        return Ok(signs.map(|(at, sign)| (tier(at, &sign), at, sign)).collect());
-    };
-    let (onset, from) = (symptom.first.at, symptom.last_good.unwrap_or(symptom.first.at).plus_seconds(-LEAD_SECONDS));
-    let then = catalog.history(&ids, SHALLOW, &Moment { at: Some(onset), ..moment.clone() }).await?;
-
-    let suspect = |(at, history): (usize, &Vec<_>)| {
-        let recovered = || {
-            signs::trouble(history)
-                .map(|it| Sign { detail: format!("{}, and has passed since", it.latest), ..it.sign() })
-        };
-        let own = troubles.get(&at).map(|it| it.sign()).or_else(recovered).or_else(|| signs::overdue(history, onset));
-        // A check that finds trouble later may only have looked later.
-        let is_too_late = troubles.contains_key(&0)
-            && troubles.get(&at).is_some_and(|it| it.first.at > onset && it.first.kind == EvidenceKind::Run);
-        let by_strength = |sign: &Sign| if sign.is_strong { Tier::Root } else { Tier::Weak };
-        let own = own.map(|sign| match at {
-            0 => (Tier::Symptom, sign),
-            _ if is_too_late || sign.since < Some(from) => (Tier::Untimely, sign),
-            _ => (by_strength(&sign), sign),
-        });
-        let (tier, sign) = match (own, signs::change(history, from)) {
-            (Some((tier, own)), Some(change)) if tier <= by_strength(&change) && change.since <= own.since => {
-                (tier, Sign { detail: format!("{}, after a change: {}", own.detail, change.detail), ..own })
-            }
-            (Some(own), Some(change)) if own.0 <= by_strength(&change) => own,
-            (own, change) => change.map(|change| (by_strength(&change), change)).or(own)?,
-        };
+        let (tier, sign) = window.judge(at == 0, troubles.get(&at), histories).or_else(stated)?;
         Some((tier, at, sign))
     };
-    Ok(then.iter().enumerate().filter_map(suspect).collect())
+    Ok((0..ids.len()).filter_map(suspect).collect())
 }
 
-impl Lineage {
-    async fn new(
-        seeds: Vec<AssetId>,
-        direction: Direction,
-        query: &Query,
-        topology: &impl Topology,
-        catalog: &impl Catalog,
-        gaps: &mut Vec<Gap>,
-    ) -> Result<Self, ReadError> {
-        let (reach, moment) = ([Reach { seeds, direction, hops: u32::MAX, cap: query.caps.side }], &query.moment);
-        let (links, walks) = walk_all(topology, &reach, moment).await?;
-        note_cut(gaps, &reach[0], &walks[0]);
-        let mut members: Vec<_> = walks[0].reached.iter().map(|(&slot, &hops)| (hops, links.id(slot), slot)).collect();
-        members.sort_unstable();
-        let ids: Vec<AssetId> = members.iter().map(|member| member.1.clone()).collect();
-        let pending: Vec<_> = members.iter().filter(|it| links.is_pending(it.2)).map(|it| it.1.clone()).collect();
-        note_pending(gaps, pending.into_iter());
-        let is_barred = |slot| !moment.clearance.admits(links.id(slot));
-        let barred: HashSet<_> = members
-            .iter()
-            .flat_map(|it| links.neighbours(it.2, direction, moment.at))
-            .filter(|&it| is_barred(it))
-            .collect();
-        gaps.extend(
-            (!barred.is_empty() && direction == Direction::Upstream).then_some(Gap::Restricted { count: barred.len() }),
-        );
+fn by_strength(sign: &Sign) -> Tier {
+    if sign.is_strong { Tier::Root } else { Tier::Weak }
+}
 
-        let described = catalog.describe(&ids, moment).await?.into_iter().zip(ids);
-        let assets: Vec<Asset> = described.map(|(asset, id)| asset.unwrap_or_else(|| Asset::unresolved(id))).collect();
-        let places: HashMap<_, usize> = members.iter().map(|member| member.2).zip(0..).collect();
-        let within =
-            |slot| links.neighbours(slot, direction.opposite(), moment.at).filter_map(|it| places.get(&it).copied());
-        let back: Vec<Vec<usize>> = members.iter().map(|member| within(member.2).collect()).collect();
-        let next = members.iter().zip(&back).map(|(member, back)| {
-            let nearer = back.iter().copied().filter(|&other| members[other].0 < member.0);
-            nearer.max_by_key(|&other| (assets[other].status.max(Status::Running), Reverse(other)))
+impl Window {
+    /// Takes an asset's present trouble, and its histories up to the onset and up to the latest bad result.
+    fn judge(
+        &self,
+        is_focus: bool,
+        trouble: Option<&Trouble>,
+        [then, lately]: [&Vec<Happening>; 2],
+    ) -> Option<(Tier, Sign)> {
+        let from = self.last_good.plus_seconds(-LEAD_SECONDS);
+        let recovered = || signs::trouble(then).map(|it| (it.sign().passed_since(), it.first.kind));
+        let late = || {
+            let sign = signs::overdue(then, self.onset).or_else(|| signs::overdue(lately, self.latest));
+            Some((
+                sign.or_else(|| signs::hung(lately, self.latest)).or_else(|| signs::stumble(then, self.last_good))?,
+                EvidenceKind::Run,
+            ))
+        };
+        let own = trouble.map(|it| (it.sign(), it.first.kind)).or_else(recovered).or_else(late).map(|(sign, kind)| {
+            let has_stopped = sign.is_strong && (kind == EvidenceKind::Run || sign.reason == Reason::Late);
+            let tier = match sign.since {
+                _ if is_focus => Tier::Symptom,
+                // A check that finds trouble later may only have looked later.
+                Some(since) if since > self.latest && kind == EvidenceKind::Run => Tier::Untimely,
+                Some(since) if has_stopped && since < self.last_good.plus_seconds(-OUTAGE_SECONDS) => Tier::Standing,
+                Some(since) if !has_stopped && since < from => Tier::Untimely,
+                _ => by_strength(&sign),
+            };
+            (tier, sign)
         });
-        Ok(Self { next: next.collect(), assets, back })
+        let changes = [then, lately].into_iter().filter_map(|history| signs::change(history, from));
+        match (own, changes.min_by_key(|change| !change.is_strong)) {
+            (Some((tier, own)), Some(change)) if tier <= by_strength(&change) && change.since <= own.since => {
+                Some((tier, Sign { detail: format!("{}, after a change: {}", own.detail, change.detail), ..own }))
+            }
+            (Some(own), Some(change)) if own.0 <= by_strength(&change) || is_focus && change.since > own.1.since => {
+                Some(own)
+            }
+            (own, change) => change.map(|change| (by_strength(&change), change)).or(own),
+        }
     }
+}
 
-    /// Of the shortest, the one through the most trouble.
-    fn path(&self, from: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(from), |&at| self.next[at])
-    }
-
-    /// For each asset, the earliest root upstream of it that began no later than its own sign. Linear.
-    fn origins(&self, suspects: &[(Tier, usize, Sign)]) -> Vec<Option<usize>> {
-        let mut roots: Vec<_> =
-            suspects.iter().filter(|it| it.0 == Tier::Root).map(|it| (it.2.since, Reverse(it.1))).collect();
-        roots.sort_unstable();
-        let mut reached = vec![None; self.assets.len()];
-        for (since, Reverse(root)) in roots {
-            let mut pending = vec![root];
-            while let Some(asset) = pending.pop() {
-                for &next in &self.back[asset] {
-                    if reached[next].is_none() {
-                        reached[next] = Some((since, root));
-                        pending.push(next);
-                    }
+/// For each asset, the earliest root upstream of it that began no later than its own sign. Linear.
+fn origins(lineage: &Lineage, suspects: &[(Tier, usize, Sign)]) -> Vec<Option<usize>> {
+    let mut roots: Vec<_> =
+        suspects.iter().filter(|it| it.0 == Tier::Root).map(|it| (it.2.since, Reverse(it.1))).collect();
+    roots.sort_unstable();
+    let mut reached = vec![None; lineage.assets.len()];
+    for (since, Reverse(root)) in roots {
+        let mut pending = vec![root];
+        while let Some(asset) = pending.pop() {
+            for &next in &lineage.back[asset] {
+                if reached[next].is_none() {
+                    reached[next] = Some((since, root));
+                    pending.push(next);
                 }
             }
         }
-        let mut origins = vec![None; reached.len()];
-        for (tier, at, sign) in suspects {
-            let explains = |&(since, root): &_| root != *at && (since <= sign.since || *tier == Tier::Symptom);
-            origins[*at] = reached[*at].filter(explains).map(|origin| origin.1);
-        }
-        origins
     }
+    let mut origins = vec![None; reached.len()];
+    for (_, at, sign) in suspects {
+        let explains = |&(since, root): &_| root != *at && since <= sign.since;
+        origins[*at] = reached[*at].filter(explains).map(|origin| origin.1);
+    }
+    origins
 }

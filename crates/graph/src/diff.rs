@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Answer, AssetId, ColumnChange, Diff, Ends, Happening, Moment, Query, SchemaChange, StatusChange, Time, Turnover,
-    What,
+    Answer, AssetId, ColumnChange, Diff, Ends, Gap, Happening, Moment, Query, SchemaChange, StatusChange, Time,
+    Turnover, What,
 };
 
 use crate::{Catalog, Lookback, ReadError, Topology, read, read::note};
@@ -41,7 +41,11 @@ pub async fn diff(
         (Turnover { added: Vec::new(), removed: Vec::new() }, Turnover { added: Vec::new(), removed: Vec::new() });
     let (columns, statuses, gaps) = Default::default();
     let mut diff = Diff { since, until: later.at, assets, edges, columns, statuses, gaps };
-    answers.into_iter().flat_map(|answer| answer.gaps).for_each(|gap| note(&mut diff.gaps, gap));
+    for gap in answers.into_iter().flat_map(|answer| answer.gaps) {
+        if !matches!(gap, Gap::Restricted { .. }) || !diff.gaps.iter().any(|it| matches!(it, Gap::Restricted { .. })) {
+            note(&mut diff.gaps, gap);
+        }
+    }
     for ((history, old), new) in histories.into_iter().zip(old).zip(new) {
         let (Some(old), Some(new)) = (old, new) else { continue };
         let net = Net::of(history);
@@ -90,7 +94,7 @@ impl Net {
                             earlier.before.clone();
                     }
                 }
-                What::Result { .. } | What::Version { .. } => {}
+                What::Result { .. } | What::Version { .. } | What::Dropped => {}
             }
         }
         net

@@ -12,6 +12,7 @@ mod filter;
 pub mod fold;
 mod health;
 mod latest;
+mod lineage;
 mod links;
 mod marks;
 pub mod memory;

@@ -19,7 +19,12 @@ pub async fn marks(query: &Query, topology: &impl Topology, catalog: &impl Catal
     let histories = catalog.history(&ids, RECENT, &Moment { at: None, ..query.moment.clone() }).await?;
     let mut marks = Vec::new();
     for (node, history) in nodes.iter().zip(&histories) {
-        let mut statuses = HashMap::default();
+        let (mut statuses, leaf) = (HashMap::default(), node.asset.place_and_leaf().1);
+        let name = if nodes.iter().filter(|it| it.asset.place_and_leaf().1 == leaf).count() > 1 {
+            &node.asset.name
+        } else {
+            leaf
+        };
         for Happening { at, what } in history.iter().rev() {
             let status = match what {
                 What::Result { result } if result.outcome == Outcome::Running => continue,
@@ -28,12 +33,7 @@ pub async fn marks(query: &Query, topology: &impl Topology, catalog: &impl Catal
                 _ => None,
             };
             if status.is_some() || !matches!(what, What::Result { .. }) {
-                marks.push(Mark {
-                    at: *at,
-                    asset: node.asset.place_and_leaf().1.to_owned(),
-                    what: what.to_string(),
-                    status,
-                });
+                marks.push(Mark { at: *at, asset: name.to_owned(), what: what.to_string(), status });
             }
         }
     }

@@ -3,7 +3,8 @@
 use model::{AssetId, Direction, Gap, Query, Selection, Sides, Stage};
 
 use crate::{
-    Catalog, Criterion, Field, Reach, ReadError, Topology, causes,
+    Catalog, Criterion, Field, Reach, ReadError, Topology,
+    causes::{self, Incident},
     filter::Filters,
     read::{note, note_cut, unknown},
     resolve, selector,
@@ -14,6 +15,7 @@ use crate::{
 #[derive(Default)]
 pub struct Plan {
     pub focus: Option<AssetId>,
+    pub cause: Option<AssetId>,
     /// Two for each term, upstream and downstream; then one for each expansion.
     pub reaches: Vec<Reach>,
     /// The number of terms in each intersection.
@@ -58,12 +60,12 @@ impl Plan {
             }
             Selection::Incident(asset) => {
                 let focus = resolve(asset, moment, catalog).await?;
-                let (ids, gaps) = causes::incident(&focus, query, topology, catalog).await?;
+                let Incident { likeliest, ids, gaps } = causes::incident(&focus, query, topology, catalog).await?;
                 // The read counts what is restricted for itself.
                 plan.gaps.extend(gaps.into_iter().filter(|gap| !matches!(gap, Gap::Restricted { .. })));
                 plan.add_term(ids, Sides::default(), cap);
                 plan.add_term(vec![focus.clone()], Sides { upstream: 0, downstream: u32::MAX }, cap);
-                (plan.intersections, plan.focus) = (vec![1, 1], Some(focus));
+                (plan.intersections, plan.focus, plan.cause) = (vec![1, 1], Some(focus), likeliest);
             }
             Selection::Selector(selector) => {
                 for intersection in selector::parse(selector)? {

@@ -1,7 +1,9 @@
 //! The one read: filter, seed, traverse, enrich. Promise: the answer says what it lacks.
 
+use std::collections::VecDeque;
+
 use foldhash::{HashMap, HashSet};
-use model::{Answer, Asset, AssetId, Direction, Gap, Lack, Moment, Node, Problem, Query, Sides, Stage};
+use model::{Answer, Asset, AssetId, Direction, Gap, Lack, Moment, Node, Problem, Query, Selection, Sides, Stage};
 
 use crate::{
     BadSelector, Catalog, Criterion, Links, Reach, StoreError, Topology, bridges,
@@ -101,6 +103,9 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
         plan.reaches.extend(Direction::BOTH.map(around));
         answer = gather(&plan, query, topology, catalog).await;
     }
+    if matches!(query.selection, Selection::Incident(_)) {
+        measure_from_focus(&mut answer);
+    }
     possible::mark(&mut answer, &query.moment, topology).await;
     restriction::count(&mut answer, &query.moment, topology).await;
     answer.gaps.extend(expiry(&query.moment, catalog)?);
@@ -111,6 +116,23 @@ pub async fn read(query: &Query, topology: &impl Topology, catalog: &impl Catalo
     Ok(answer)
 }
 
+/// An incident's paths are all seeds. What is neither upstream nor downstream counts its hops along edges either way.
+fn measure_from_focus(answer: &mut Answer) {
+    let Some(focus) = answer.focus.as_ref().and_then(|id| answer.position(id.as_str())) else { return };
+    let (ends, count) = (answer.ends(), answer.assets.len());
+    for sides in [&Direction::BOTH[..], &[Direction::Upstream], &[Direction::Downstream]] {
+        let (mut onward, mut seen) = (vec![Vec::new(); count], vec![false; count]);
+        sides.iter().for_each(|&side| ends.iter().for_each(|edge| onward[edge[side.opposite()]].push(edge[side])));
+        let mut pending = VecDeque::from([(focus, 0)]);
+        while let Some((asset, hops)) = pending.pop_front() {
+            if !std::mem::replace(&mut seen[asset], true) {
+                answer.assets[asset].hops.iter_mut().for_each(|own| *own = hops);
+                pending.extend(onward[asset].iter().map(|&next| (next, hops + 1)));
+            }
+        }
+    }
+}
+
 pub(crate) fn expiry(moment: &Moment, catalog: &impl Catalog) -> Result<Option<Gap>, StoreError> {
     let Some(at) = moment.at else { return Ok(None) };
     Ok(catalog.horizon()?.filter(|&before| at < before).map(|before| Gap::Expired { before }))
@@ -118,7 +140,8 @@ pub(crate) fn expiry(moment: &Moment, catalog: &impl Catalog) -> Result<Option<G
 
 /// The traverse and enrich steps.
 pub(crate) async fn gather(plan: &Plan, query: &Query, topology: &impl Topology, catalog: &impl Catalog) -> Answer {
-    let mut answer = Answer { focus: plan.focus.clone(), gaps: plan.gaps.clone(), ..Answer::default() };
+    let mut answer =
+        Answer { focus: plan.focus.clone(), cause: plan.cause.clone(), gaps: plan.gaps.clone(), ..Answer::default() };
     let mut lost = HashMap::default();
     let standings = match walk_all(topology, &plan.reaches, &query.moment).await {
         Ok((links, walks)) if hides_earlier_runs(query) => {

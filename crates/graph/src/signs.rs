@@ -6,6 +6,7 @@ use model::{Evidence, EvidenceKind, Happening, Outcome, Reason, Status, Time, Wh
 
 /// Fewer successful runs show no rhythm.
 const LEAST_RUNS: usize = 4;
+const LONG_RUN_SECONDS: i64 = 2 * 3_600;
 
 #[derive(Clone)]
 pub struct Sign {
@@ -64,6 +65,40 @@ impl Trouble<'_> {
     }
 }
 
+impl Sign {
+    #[must_use]
+    pub fn passed_since(self) -> Self {
+        Self { detail: format!("{}, and has passed since", self.detail), ..self }
+    }
+}
+
+/// A run that failed after a moment and then passed. What ran in between may have read stale data.
+pub fn stumble(history: &[Happening], after: Time) -> Option<Sign> {
+    let runs = series(history)
+        .flatten()
+        .filter(|it| it.kind == EvidenceKind::Run && it.outcome == Outcome::Failed && it.at > after);
+    let first = runs.min()?;
+    Some(Sign { is_strong: false, ..Trouble { first, latest: first, last_good: None }.sign().passed_since() })
+}
+
+/// A job that has finished runs before has been at one for hours. A stream never finishes, and so never counts.
+pub fn hung(history: &[Happening], now: Time) -> Option<Sign> {
+    let mut runs = history
+        .iter()
+        .filter_map(|it| if let What::Result { result } = &it.what { Some(result) } else { None })
+        .filter(|it| it.kind == EvidenceKind::Run);
+    let start =
+        runs.next().filter(|it| it.outcome == Outcome::Running && it.at.plus_seconds(LONG_RUN_SECONDS) < now)?;
+    let detail = format!("a run had gone on for {}", span(now.micros() - start.at.micros()));
+    runs.any(|it| it.outcome == Outcome::Passed).then(|| Sign {
+        reason: Reason::Late,
+        since: Some(start.at),
+        detail,
+        link: start.link.clone(),
+        is_strong: false,
+    })
+}
+
 /// For a store that keeps statuses and no results.
 pub fn of_status(status: Status) -> Option<Sign> {
     let (detail, is_strong) = (format!("its status is {}", status.as_str()), status == Status::Failing);
@@ -79,7 +114,7 @@ pub fn overdue(history: &[Happening], now: Time) -> Option<Sign> {
     // A burst of runs, as in a backfill, is no rhythm.
     let is_regular = longest >= 60_000_000;
     let (waited, usual) = (span(now.micros() - times[0]), span(longest));
-    (is_regular && now.micros() - times[0] > longest + longest / 2).then(|| Sign {
+    (is_regular && now.micros().saturating_sub(times[0]) > longest + longest / 2).then(|| Sign {
         reason: Reason::Late,
         since: Some(Time::from_micros(times[0] + longest)),
         detail: format!("no run had succeeded for {waited}, where the longest wait was {usual}"),
@@ -97,8 +132,15 @@ pub fn change(history: &[Happening], from: Time) -> Option<Sign> {
             let is_strong = match what {
                 What::Columns { columns } => columns.iter().any(|column| column.before.is_some()),
                 What::InputRemoved { .. } => true,
+                // Some jobs drop a table before each build.
+                What::Dropped => history.iter().filter(|it| it.what == What::Dropped).count() == 1,
                 // Hearing of an asset's inputs for the first time is no change to them.
-                What::InputAdded { .. } if Some(*at) > first_input => false,
+                What::InputAdded { .. }
+                    if Some(*at) > first_input
+                        && !history.iter().any(|it| it.at == *at && it.what == What::Dropped) =>
+                {
+                    false
+                }
                 What::Version { .. } => false,
                 _ => return None,
             };

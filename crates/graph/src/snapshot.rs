@@ -67,6 +67,11 @@ impl Snapshot {
             Reply::Answer(answer) => {
                 self.restore(answer, has_own_selection, &query.moment);
                 answer.focus = answer.focus.take().or(focus.filter(|_| has_own_selection).cloned());
+                answer.cause = answer.cause.take().or(self
+                    .answer
+                    .cause
+                    .clone()
+                    .filter(|id| has_own_selection && answer.position(id.as_str()).is_some()));
                 let asks_more =
                     (&asked.selection, &asked.expansions, asked.margin) != (&own.selection, &own.expansions, 0);
                 answer.gaps.extend((asks_more && visit.has_met_the_edge.into_inner()).then_some(edge));

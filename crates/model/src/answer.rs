@@ -13,6 +13,9 @@ pub struct Answer {
     /// The id that the query's focus resolved to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub focus: Option<AssetId>,
+    /// Of an incident: its likeliest cause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<AssetId>,
     /// Sorted by id.
     pub assets: Vec<Node>,
     /// Every edge between two of the assets, sorted.

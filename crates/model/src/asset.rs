@@ -109,11 +109,24 @@ impl Asset {
         }
     }
 
+    /// What dbt-ol puts after a model's name, in that of its job.
+    fn step(&self) -> &'static str {
+        let steps = [".build.run", ".build.test", ".build.snapshot", ".build.seed", ".test"].into_iter();
+        steps
+            .filter(|_| self.kind == Kind::Job && self.platform.as_deref() == Some("dbt"))
+            .find(|step| self.name.ends_with(step))
+            .unwrap_or_default()
+    }
+
     /// Where it lives, and the part of its name that people say. A file's name keeps its dots, whatever its type.
     pub fn place_and_leaf(&self) -> (&str, &str) {
         let is_bare_file = self.kind == Kind::File && !self.name.trim_matches('/').contains('/');
-        let (path, leaf) =
-            if is_bare_file { (self.id.namespace(), self.name.trim_matches('/')) } else { split_name(&self.name) };
+        let (path, leaf) = if is_bare_file {
+            (self.id.namespace(), self.name.trim_matches('/'))
+        } else {
+            split_name(&self.name[..self.name.len() - self.step().len()])
+        };
+        let leaf = if self.step().is_empty() { leaf } else { self.name[path.len()..].trim_start_matches('.') };
         (self.parent.as_deref().unwrap_or(path), leaf)
     }
 }
@@ -251,6 +264,12 @@ mod tests {
         assert_eq!(split_name("orders.csv.gz"), ("", "orders.csv.gz"));
         assert_eq!(split_name("Revenue vs. plan"), ("", "Revenue vs. plan"));
         assert_eq!(split_name("Visits to example.com"), ("", "Visits to example.com"));
+        let job = Asset {
+            name: "db.s.shop.orders.build.run".into(),
+            platform: Some("dbt".into()),
+            ..Asset::unresolved("job:j".into())
+        };
+        assert_eq!(job.place_and_leaf(), ("db.s.shop", "orders.build.run"));
         let file = Asset { kind: Kind::File, ..Asset::unresolved("gs://bucket/notes.txt".into()) };
         assert_eq!(file.place_and_leaf(), ("gs://bucket", "notes.txt"));
     }

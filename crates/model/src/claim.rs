@@ -4,16 +4,20 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AssetId, Attributes, EdgeKind, Evidence, Name, Time};
+use crate::{AssetId, Attributes, Context, EdgeKind, Evidence, Name, Time};
 
 /// Whose word a claim is: a dbt project in a context, one job, one named file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Scope(pub Arc<str>);
 
 impl Scope {
-    /// Each family of scopes holds claims of one [`Basis`] only.
+    /// Each family of scopes holds claims of one [`Basis`] only. The first part is the context.
     pub fn new(family: &str, parts: &[&str]) -> Self {
         Self(format!("{family}\n{}", parts.join("\n")).into())
+    }
+
+    pub fn context(&self) -> Context {
+        Context::new(self.0.split('\n').nth(1).unwrap_or_default())
     }
 
     /// The job that speaks, if it is one's. Its id follows the family and the context.

@@ -66,6 +66,7 @@ pub struct Witness {
     pub producer: String,
     /// Seen in a run, as opposed to declared.
     pub observed: bool,
+    pub context: Context,
     pub first_seen: Time,
     pub last_seen: Time,
     /// The version of the job or pipeline that it was last seen in.

@@ -85,6 +85,8 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    pub const DROP: &str = "dropped";
+
     pub fn new(kind: EvidenceKind, check: &str, outcome: Outcome, at: Time, context: &Context) -> Self {
         let (check, context) = (check.to_owned(), context.clone());
         Self {
@@ -99,6 +101,11 @@ impl Evidence {
             failures: None,
             link: None,
         }
+    }
+
+    /// It says that a table was dropped, which is history and no status.
+    pub fn is_drop(&self) -> bool {
+        self.kind == EvidenceKind::Schema && self.check == Self::DROP
     }
 
     /// What the results that supersede one another have in common.
@@ -137,15 +144,6 @@ impl Status {
 
     pub fn is_trouble(self) -> bool {
         self >= Self::Skipped
-    }
-
-    /// Completes "It is".
-    pub fn phrase(self) -> &'static str {
-        match self {
-            Self::Unknown => "without results of its own",
-            Self::Warning => "in a warning state",
-            other => other.as_str(),
-        }
     }
 
     /// What other tools call it, in lower case.

@@ -21,6 +21,7 @@ pub enum What {
     Result { result: Evidence },
     Appeared,
     Gone,
+    Dropped,
     InputAdded { input: AssetId },
     InputRemoved { input: AssetId },
     Columns { columns: Vec<ColumnChange> },
@@ -99,6 +100,9 @@ pub struct Diagnosis {
     pub causes: Vec<Cause>,
     /// How many there are, listed or not.
     pub total: usize,
+    /// The asset and its ancestors, and how many of those have any result in the context.
+    pub examined: usize,
+    pub with_results: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,6 +137,19 @@ impl Reason {
     }
 }
 
+impl Diagnosis {
+    /// In place of causes, as a sentence. Without results, finding none is no all-clear.
+    pub fn without_causes(&self) -> String {
+        match self.with_results {
+            0 => "Nothing can be said: neither it nor anything upstream has a result in this context.".to_owned(),
+            some => format!(
+                "Nothing is failing, late or newly changed. Of the {} assets looked at, {some} have results.",
+                self.examined
+            ),
+        }
+    }
+}
+
 impl Diff {
     pub fn count(&self) -> usize {
         let Self { assets, edges, columns, statuses, .. } = self;
@@ -158,6 +175,7 @@ impl fmt::Display for What {
             Self::Result { result } => write!(out, "{result}"),
             Self::Appeared => write!(out, "first seen"),
             Self::Gone => write!(out, "left the lineage"),
+            Self::Dropped => write!(out, "dropped"),
             Self::InputAdded { input } => write!(out, "new input {}", input.name()),
             Self::InputRemoved { input } => write!(out, "no longer fed by {}", input.name()),
             Self::Version { version } => write!(out, "new version {version}"),

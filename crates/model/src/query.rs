@@ -45,6 +45,8 @@ pub struct Query {
     pub margin: u32,
     pub moment: Moment,
     pub caps: Caps,
+    /// By the asker's clock. It decides only whether a job is overdue.
+    pub now: Time,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,8 +111,8 @@ pub struct BadParameter {
 
 impl Query {
     pub fn new(selection: Selection) -> Self {
-        let (expansions, filters, moment, caps) = Default::default();
-        Self { selection, expansions, filters, margin: 0, moment, caps }
+        let (expansions, filters, moment, caps, now) = Default::default();
+        Self { selection, expansions, filters, margin: 0, moment, caps, now }
     }
 
     pub fn select(selector: &str) -> Self {

@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use crate::{Answer, Asset, AssetId, Direction, Edge, EdgeKind, Gap, Kind, Node, Sides, Status, Time, Word};
 
 /// The first number. A page and a companion of different releases may meet.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Table {
     pub focus: Option<u32>,
+    pub cause: Option<u32>,
     /// Sorted by id.
     pub nodes: Vec<Node>,
     /// Assets that differ only in id and name are of one class. Classes are numbered as they first occur.
@@ -61,20 +62,20 @@ impl From<Answer> for Packed {
 }
 
 impl From<Answer> for Table {
-    fn from(Answer { focus, assets: nodes, edges, gaps, filtered, frozen_at }: Answer) -> Self {
+    fn from(Answer { focus, cause, assets: nodes, edges, gaps, filtered, frozen_at }: Answer) -> Self {
         let bridges = (0..).zip(&edges).filter(|(_, edge)| edge.kind == EdgeKind::Bridge);
         let bridges = bridges.map(|(at, edge)| (at, edge.through)).collect();
         let positions: HashMap<&str, u32> = nodes.iter().map(|node| node.asset.id.as_str()).zip(0..).collect();
         let position = |id: &AssetId| positions.get(id.as_str()).copied();
         let edges = edges.iter().filter_map(|edge| Some((position(&edge.from)?, position(&edge.to)?, edge.kind)));
-        let (edges, focus) = (edges.collect(), focus.as_ref().and_then(position));
+        let (edges, [focus, cause]) = (edges.collect(), [focus, cause].map(|id| id.as_ref().and_then(position)));
         let notice = |gap: &Gap| Notice {
             text: gap.to_string(),
             is_passing: gap.is_passing(),
             is_outage: matches!(gap, Gap::Unavailable { .. }),
         };
         let (classes, gaps) = (Vec::new(), gaps.iter().map(notice).collect());
-        let mut table = Self { focus, classes, edges, bridges, gaps, filtered, frozen_at, nodes };
+        let mut table = Self { focus, cause, classes, edges, bridges, gaps, filtered, frozen_at, nodes };
         table.classify();
         table
     }
@@ -101,7 +102,7 @@ impl Table {
         let counts = [self.nodes.len(), self.edges.len(), self.gaps.len()].map(|count| count as u32);
         out.numbers.extend([VERSION, optional(self.focus)].iter().chain(&counts));
         let frozen_at = self.frozen_at.map_or(0, Time::micros);
-        out.numbers.extend([self.filtered, (frozen_at >> 32) as u32, frozen_at as u32]);
+        out.numbers.extend([optional(self.cause), self.filtered, (frozen_at >> 32) as u32, frozen_at as u32]);
         for gap in &self.gaps {
             out.word(&gap.text);
             out.numbers.extend([gap.is_passing, gap.is_outage].map(u32::from));
@@ -164,9 +165,10 @@ impl Table {
         let mut input = Reader { text, numbers: numbers.iter() };
         input.number().filter(|&version| version == VERSION)?;
         let (focus, [assets, edges, gaps]) = (input.optional()?, [input.number()?, input.number()?, input.number()?]);
+        let cause = input.optional()?.filter(|&cause| cause < assets);
         let (filtered, frozen_at) = (input.number()?, i64::from(input.number()?) << 32 | i64::from(input.number()?));
         let frozen_at = (frozen_at != 0).then(|| Time::from_micros(frozen_at));
-        let mut table = Self { focus, filtered, frozen_at, ..Self::default() };
+        let mut table = Self { focus, cause, filtered, frozen_at, ..Self::default() };
         for _ in 0..gaps {
             table.gaps.push(Notice {
                 text: input.word()?.into(),
@@ -237,7 +239,7 @@ impl Packed {
     }
 
     pub fn into_answer(self) -> Option<Answer> {
-        let Table { focus, nodes, edges, bridges, filtered, frozen_at, .. } = self.table()?;
+        let Table { focus, cause, nodes, edges, bridges, filtered, frozen_at, .. } = self.table()?;
         let id = |at: u32| nodes[at as usize].asset.id.clone();
         let edge = |(from, to, kind)| Edge { from: id(from), to: id(to), kind, via: None, through: 0 };
         let mut edges: Vec<Edge> = edges.into_iter().map(edge).collect();
@@ -245,7 +247,15 @@ impl Packed {
         for (at, via) in self.vias {
             edges.get_mut(at as usize)?.via = Some(via);
         }
-        Some(Answer { focus: focus.map(id), assets: nodes, edges, gaps: self.gaps, filtered, frozen_at })
+        Some(Answer {
+            focus: focus.map(id),
+            cause: cause.map(id),
+            assets: nodes,
+            edges,
+            gaps: self.gaps,
+            filtered,
+            frozen_at,
+        })
     }
 
     fn word(&mut self, word: &str) {
@@ -323,6 +333,7 @@ mod tests {
             });
             Answer {
                 focus: id(3),
+                cause: id(1),
                 edges: edges.collect(),
                 gaps: vec![Gap::Capped { stage: Stage::Seeds, limit: 1 }],
                 filtered: 7,

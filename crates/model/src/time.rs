@@ -46,7 +46,10 @@ impl FromStr for Time {
 
     /// A time without a zone is UTC, which is what OpenLineage's Python clients mean by one.
     fn from_str(text: &str) -> Result<Self, BadTime> {
-        let text = text.trim();
+        // In an address, the plus of an offset that nobody escaped has become a space.
+        let offset =
+            text.trim().rsplit_once(' ').filter(|(time, offset)| time.contains(':') && offset.starts_with(['0', '1']));
+        let text = &offset.map_or(text.trim().to_owned(), |(time, offset)| format!("{time}+{offset}"));
         text.parse::<jiff::Timestamp>()
             .or_else(|_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?))
             .map(|instant| Self(instant.as_microsecond()))
@@ -88,6 +91,7 @@ mod tests {
             "2026-03-01T00:00:00.000000400Z",
             "2026-03-01 00:00:00",
             "2026-03-01T00:00",
+            "2026-03-01T04:00:00 04:00",
             " 2026-03-01",
         ] {
             assert_eq!(text.parse::<Time>().unwrap().to_string(), "2026-03-01T00:00:00Z", "{text}");

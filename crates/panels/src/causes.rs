@@ -36,7 +36,7 @@ pub fn view(ui: Ui, is_covered: Signal<bool>) -> AnyView {
     .into_any()
 }
 
-fn causes(ui: Ui, Diagnosis { answer, causes, total }: &Diagnosis) -> AnyView {
+fn causes(ui: Ui, diagnosis @ Diagnosis { answer, causes, total, .. }: &Diagnosis) -> AnyView {
     let asset = |id: &AssetId| answer.position(id.as_str()).map(|at| &answer.assets[at].asset);
     let name = |id: &AssetId| asset(id).map_or_else(|| leaf(id), |it| it.place_and_leaf().1.to_owned());
     let cause = |(cause, rank): (&Cause, usize)| {
@@ -67,8 +67,7 @@ fn causes(ui: Ui, Diagnosis { answer, causes, total }: &Diagnosis) -> AnyView {
             </li>
         }
     };
-    let none =
-        causes.is_empty().then(|| view! { <p class="quiet">"No failure or lateness is known, here or upstream."</p> });
+    let none = causes.is_empty().then(|| view! { <p class="quiet">{diagnosis.without_causes()}</p> });
     let list = view! { <ol>{causes.iter().zip(1..).map(cause).collect_view()}</ol> };
     section("Likely causes", String::new(), (lacks(&answer.gaps), none, list, more(total - causes.len())))
 }

@@ -40,10 +40,10 @@ fn contents(ui: Ui, diff: &Diff) -> AnyView {
     let Diff { assets, edges, .. } = diff;
     let span = format!("{} to {}", local_time(diff.since), diff.until.map_or(NOW.to_owned(), local_time));
     let line = move |id: &AssetId, (sign, ink): (&'static str, &'static str), title: String, note: String| {
-        let id = id.to_string();
+        let (place, id) = (model::split_name(id.name()).0.to_owned(), id.to_string());
         view! {
             <button class="change" title=id.clone() on:click=move |_| ui.send(Command::GoTo(id.clone()))>
-                <span class="sign" data-ink=ink aria-hidden="true">{sign}</span><span><b>{title}</b><small>{note}</small></span>
+                <span class="sign" data-ink=ink aria-hidden="true">{sign}</span><span><b>{title}</b>" "<small class="place">{place}</small><small>{note}</small></span>
             </button>
         }
         .into_any()

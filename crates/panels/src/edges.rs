@@ -1,7 +1,7 @@
 //! The panel of an edge that was clicked: who claims it, from which version, and when it was seen.
 
 use leptos::prelude::*;
-use model::{EdgeDetails, Witness};
+use model::{Context, EdgeDetails, Witness};
 use scene::{Icon, controls::Command};
 
 use crate::{
@@ -62,7 +62,8 @@ pub fn claimant(witness: &Witness) -> String {
         Witness { observed: true, .. } => "Seen in runs of",
         _ => "Declared by",
     };
-    format!("{verb} {}", witness.producer)
+    let place = (witness.context != Context::default()).then(|| format!(", in {}", witness.context));
+    format!("{verb} {}{}", witness.producer, place.unwrap_or_default())
 }
 
 pub fn seen(witness: &Witness) -> String {

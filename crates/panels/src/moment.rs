@@ -8,7 +8,7 @@ use scene::{ViewState, controls::Command};
 use crate::{
     Ui, changes, glyphs, history,
     menu::Menu,
-    parts::{awaited, capitalised, counted, glyph, local_time},
+    parts::{awaited, capitalised, counted, glyph, local_time, zoned_time},
 };
 
 const SPANS: [(&str, i64); 3] = [("Hour", 3_600), ("Day", 86_400), ("Week", 7 * 86_400)];
@@ -21,7 +21,7 @@ pub fn view(ui: Ui) -> AnyView {
     });
     let is_past = Signal::derive(move || ui.state.read().at.is_some());
     let label =
-        Signal::derive(move || ui.state.get().at.map_or("Now".to_owned(), |at| at.parse().map_or(at, local_time)));
+        Signal::derive(move || ui.state.get().at.map_or("Now".to_owned(), |at| at.parse().map_or(at, zoned_time)));
     let controls = move || match is_fixed.get() {
         true => {
             let ViewState { context, at, .. } = ui.state.get();

@@ -71,7 +71,19 @@ pub fn sentence(clause: &str) -> String {
 
 /// In the reader's own zone and habits.
 pub fn local_time(time: Time) -> String {
-    let options = js_sys::JSON::parse(r#"{"dateStyle": "medium", "timeStyle": "short"}"#).unwrap_or_default();
+    spelled(time, r#"{"dateStyle": "medium", "timeStyle": "short"}"#)
+}
+
+/// The same, and it names the zone.
+pub fn zoned_time(time: Time) -> String {
+    spelled(
+        time,
+        r#"{"year": "numeric", "month": "short", "day": "numeric", "hour": "numeric", "minute": "2-digit", "timeZoneName": "short"}"#,
+    )
+}
+
+fn spelled(time: Time, options: &str) -> String {
+    let options = js_sys::JSON::parse(options).unwrap_or_default();
     js_sys::Date::new(&(time.micros() as f64 / 1e3).into()).to_locale_string("default", &options).into()
 }
 

@@ -28,7 +28,7 @@ pub fn view(ui: Ui) -> impl IntoView {
         }
         .into_any(),
         Some(Ok(overview)) if overview.assets == 0 => view! {
-            <p class="lead">"There is no lineage to show yet. Add some with "<code>"watershed import"</code>"."</p>
+            <p class="lead">"There is no lineage to show yet. Add some with "<code>"watershed import"</code>", or send events here with "<code>"OPENLINEAGE_URL"</code>"."</p>
         }
         .into_any(),
         Some(Ok(overview)) => suggestions(ui, &overview),

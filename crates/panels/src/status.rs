@@ -73,7 +73,7 @@ fn gaps(ui: Ui, summary: Summary) -> AnyView {
         });
     let outdated = summary.is_outdated.then(|| {
     let refresh = view! { <button class="link" on:click=move |_| ui.send(Command::Reload)>"Redraw"</button> };
-    view! { <p class="panel gap news">{glyph(glyphs::COMPARE)}<span>"This view has other assets or edges by now."</span>{refresh}</p> }
+    view! { <p class="panel gap news">{glyph(glyphs::COMPARE)}<span>"The lineage has changed since this was drawn."</span>{refresh}</p> }
 });
     let latest = move || {
         ui.state.read().hide.iter().any(|term| term == EARLIER_RUNS).then(|| view! { <p class="panel gap news">{glyph(glyphs::CLOCK)}<span>"Only each job’s latest run is shown."</span></p> })

@@ -48,6 +48,7 @@ pub fn scene(
         for (barrier, counts) in [(Barrier::Filtered, node.filtered), (Barrier::Restricted, node.restricted)] {
             card.barriers = Sides::from_fn(|side| card.barriers[side].max((counts[side] > 0).then_some(barrier)));
         }
+        card.is_likely_cause |= outline.table.cause == Some(at as u32);
         card.is_uncertain |= hidden.is_none();
         card.in_cycle |= cycles[at].is_some();
     }

@@ -175,18 +175,17 @@ impl Camera {
         Self { centre, zoom, ..self.fitted(bounds) }
     }
 
-    /// Above the sheet of causes: all of an incident if its cards can be read, or else from its first card on, or else as
-    /// much as leads up to the focus.
+    /// Above the sheet of causes: all of an incident if its cards can be read, or else as much as follows its cause.
     #[must_use]
-    pub fn triaging(&self, focus: Rect, bounds: Rect) -> Self {
+    pub fn triaging(&self, cause: Rect, bounds: Rect) -> Self {
         // As `.incident` in panels.css.
         let sheet = dvec2(0.0, self.viewport.y * if self.viewport.x >= 760.0 { 0.3 } else { 0.42 });
         let free = Self { viewport: self.viewport - sheet, ..*self };
         let mut camera = free.fitted(bounds);
         if camera.zoom < CARD_ZOOM {
             let half = (free.room() + dvec2(MARGIN.x, 0.0)) / CARD_ZOOM / 2.0;
-            let x = (bounds.min[0] + half.x).min(bounds.centre().x).max(focus.max[0] - half.x);
-            let y = if bounds.size().y < half.y * 2.0 { bounds.centre().y } else { focus.centre().y };
+            let x = (cause.min[0] + half.x).min((bounds.max[0] - half.x).max(bounds.centre().x));
+            let y = if bounds.size().y < half.y * 2.0 { bounds.centre().y } else { cause.centre().y };
             camera = Self { centre: dvec2(x, y), zoom: CARD_ZOOM, width_rate: 1.0, ..free };
         }
         camera.viewport = self.viewport;

@@ -29,6 +29,7 @@ pub struct Card {
     pub is_uncertain: bool,
     pub barriers: Sides<Option<Barrier>>,
     pub collapsible: Sides<bool>,
+    pub is_likely_cause: bool,
     pub in_cycle: bool,
     pub feeds_itself: bool,
     /// From where it is to where its move starts.
@@ -162,7 +163,7 @@ impl Card {
             .then(|| Handle { rect: Rect::around(centre, dvec2(width, HEIGHT)), count })
     }
 
-    /// A cycle's is on the top border, and a barrier's sticks out of its side, below the handle.
+    /// A cycle's and a cause's are on the top border, and a barrier's sticks out of its side, below the handle.
     pub fn badges(&self) -> impl Iterator<Item = Badge> {
         let half = self.rect().size() / 2.0;
         let badge = |word, icon, ink, width: f64, offset: DVec2| Badge {
@@ -182,7 +183,10 @@ impl Card {
             };
             Some(badge(barrier.word(), icon, ink, width, dvec2(outward * (half.x + width / 2.0 - 8.0), 15.5)))
         });
-        barriers.into_iter().flatten().chain(cycle)
+        let cause = self
+            .is_likely_cause
+            .then(|| badge("likely cause", Icon::Warning, Ink::Red, 80.0, dvec2(52.0 - half.x, -half.y - 2.0)));
+        barriers.into_iter().flatten().chain(cycle).chain(cause)
     }
 
     /// An overflow card's button for looking inside.

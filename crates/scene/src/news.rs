@@ -13,6 +13,9 @@ impl Outline {
             && own.nodes.len() == newer.nodes.len()
             && own.nodes.iter().zip(&newer.nodes).all(|(a, b)| (&a.asset.id, a.hidden) == (&b.asset.id, b.hidden));
         let mut has_changed = std::mem::replace(&mut self.is_outdated, !is_alike) == is_alike;
+        let cause =
+            newer.cause.and_then(|at| own.position(newer.nodes[at as usize].asset.id.as_str())).map(|at| at as u32);
+        has_changed |= std::mem::replace(&mut own.cause, cause) != cause;
         for (at, node) in own.nodes.iter_mut().enumerate() {
             let find = |table: &Table| Some(table.nodes[table.position(node.asset.id.as_str())?].asset.status);
             let status = if is_alike {

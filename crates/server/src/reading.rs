@@ -194,6 +194,7 @@ impl FromRequestParts<Arc<Companion>> for Asked {
         let question = Question::from_route(route, text).expect("each of these routes is a question");
         let (question, mut query) =
             (question.map_err(Refused::bad)?, Query::from_parameters(text).map_err(Refused::bad)?);
+        query.now = now();
         query.moment.clearance = request.extensions.get::<Identity>().expect("the API is guarded").clearance.clone();
         let given = |name: &str| form_urlencoded::parse(text.as_bytes()).find(|it| it.0 == name && !it.1.is_empty());
         let (frozen, wants_packed) =

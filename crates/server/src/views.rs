@@ -76,7 +76,7 @@ pub async fn add(
     }
     let source = view.view.frozen.take().filter(|_| frozen);
     let mut query = Query::from_parameters(&view.view.query()).map_err(Refused::bad)?;
-    query.moment.clearance = author.clearance.clone();
+    (query.moment.clearance, query.now) = (author.clearance.clone(), crate::now());
     let answer = answer(&companion, source.as_deref(), &query).await?;
     // An answer that lacks its lineage does not say whose namespaces the view speaks of, either.
     if let Some(gap) = answer.gaps.iter().find(|gap| gap.is_passing()) {

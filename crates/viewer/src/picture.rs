@@ -53,7 +53,13 @@ impl Picture {
     pub fn opening(&self) -> Camera {
         match self.scene.focus {
             Some(focus) if self.scene.summary.is_incident => {
-                self.camera.triaging(self.scene.cards[focus as usize].rect(), self.scene.bounds)
+                let cause = self
+                    .scene
+                    .cards
+                    .iter()
+                    .find(|card| card.is_likely_cause)
+                    .unwrap_or(&self.scene.cards[focus as usize]);
+                self.camera.triaging(cause.rect(), self.scene.bounds)
             }
             Some(focus) => self.camera.reading(self.scene.cards[focus as usize].centre(), self.scene.bounds),
             None => self.camera.fitted(self.scene.bounds),

@@ -63,7 +63,9 @@ impl Lineage {
         let question = Question::from_route(route, parameters).expect("it is a route").map_err(anyhow::Error::msg)?;
         let companion = match self {
             Self::Local(store) => {
-                return Ok(store.ask(&question, &Query { caps, ..Query::from_parameters(parameters)? }).await?);
+                return Ok(store
+                    .ask(&question, &Query { caps, now: crate::now(), ..Query::from_parameters(parameters)? })
+                    .await?);
             }
             Self::Remote(companion) => companion,
         };

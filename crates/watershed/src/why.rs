@@ -36,14 +36,14 @@ pub async fn print(asset: &str, when: &When, format: Format, lineage: &Lineage) 
     Ok(out.flush()?)
 }
 
-fn list(Diagnosis { answer, causes, total }: &Diagnosis, out: &mut impl Write) -> io::Result<()> {
+fn list(diagnosis @ Diagnosis { answer, causes, total, .. }: &Diagnosis, out: &mut impl Write) -> io::Result<()> {
     let asset = |id: &AssetId| answer.position(id.as_str()).map(|at| &answer.assets[at].asset);
     let leaf = |id: &AssetId| printable(asset(id).map_or(id.name(), |it| it.place_and_leaf().1)).into_owned();
     if let Some(focus) = answer.focus.as_ref().and_then(asset) {
-        writeln!(out, "{} is {}.", printable(&focus.name), focus.status.phrase())?;
+        writeln!(out, "{}: {}", printable(&focus.name), focus.status.as_str())?;
     }
     if causes.is_empty() {
-        writeln!(out, "No failure or lateness is known upstream of it.")?;
+        writeln!(out, "{}", diagnosis.without_causes())?;
     }
     for (cause, rank) in causes.iter().zip(1..) {
         let since = cause.since.map(|at| format!(" ({at})")).unwrap_or_default();

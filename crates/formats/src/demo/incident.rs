@@ -44,7 +44,7 @@ pub fn stage(estate: &mut Claim, cast: &Cast, now: Time) -> Vec<Claim> {
     }
 
     let schema = |(at, quantity): (Time, &str)| {
-        let mut claim = Claim::new(Scope::new("demo", &["shop"]), "shop database", at, Basis::Noted);
+        let mut claim = Claim::new(Scope::new("demo", &["prod", "shop"]), "shop database", at, Basis::Noted);
         let columns =
             [("order_id", "bigint"), ("product_id", "bigint"), (quantity, "integer"), ("unit_price", "numeric")];
         let column =

@@ -30,12 +30,14 @@ pub struct Events {
 }
 
 /// The body of a request: one event, or an array of them.
-pub fn events(body: &[u8], options: &Options) -> Result<Events, Diagnostic> {
-    let (source, described) = (Source::of_body(body)?, Described::default());
-    let read = match sound(source.text(), &source, options, &described) {
+pub fn events(body: &[u8], options: &Options, described: &Described) -> Result<Events, Diagnostic> {
+    // Relocations change what a name means.
+    let (source, apart) = (Source::of_body(body)?, Described::default());
+    let described = if options.relocations.is_empty() { described } else { &apart };
+    let read = match sound(source.text(), &source, options, described) {
         Some(claims) => vec![claims],
         None => {
-            source.whole_records(MAX_EVENTS)?.into_iter().map(|raw| record(raw, &source, options, &described)).collect()
+            source.whole_records(MAX_EVENTS)?.into_iter().map(|raw| record(raw, &source, options, described)).collect()
         }
     };
     Ok(Events { read, warnings: source.into_diagnostics() })
@@ -58,7 +60,7 @@ pub(crate) fn opens_lines(line: &[u8]) -> bool {
 
 /// Each thread takes the next megabyte of lines in turn.
 pub(crate) fn read_lines(file: &File, lines: impl BufRead + Send, options: &Options) -> Result<Loaded, Diagnostic> {
-    let next = Mutex::new((lines, 0));
+    let (next, described) = (Mutex::new((lines, 0)), Described::default());
     let take = |lot: &mut Vec<u8>| -> io::Result<usize> {
         let (lines, passed) = &mut *next.lock().expect("no holder of the lock panics");
         lot.clear();
@@ -72,7 +74,7 @@ pub(crate) fn read_lines(file: &File, lines: impl BufRead + Send, options: &Opti
         Ok(std::mem::replace(passed, *passed + memchr::memchr_iter(b'\n', lot).count()))
     };
     let work = || {
-        let (mut lot, described, mut loaded) = (Vec::new(), Described::default(), Loaded::default());
+        let (mut lot, mut loaded) = (Vec::new(), Loaded::default());
         loop {
             let passed = take(&mut lot).map_err(|error| Diagnostic::about_file(file.shown, error))?;
             if lot.is_empty() {

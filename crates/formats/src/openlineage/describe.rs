@@ -24,6 +24,7 @@ pub struct Job {
     pub is_snapshot: bool,
 }
 
+/// What has been read of jobs and datasets so far, which makes their next events quicker to read.
 #[derive(Default)]
 pub struct Described {
     datasets: Known<Mention>,
@@ -49,22 +50,18 @@ impl Describer<'_> {
 
     pub fn dataset(&self, dataset: &Entity, builds: bool) -> Mention {
         let it = dataset.facets.unwrap_or_default();
-        let read = [
-            it.documentation,
-            it.ownership,
-            it.tags,
-            it.schema,
-            it.dataset_type,
-            it.data_source,
-            it.lifecycle_state_change,
-            it.symlinks,
-        ];
-        let mention = self
-            .described
-            .datasets
-            .or_make(dataset, &read, if builds { "builds" } else { "" }, || self.new_dataset(dataset, &it, builds));
+        let read = [it.documentation, it.ownership, it.tags, it.schema, it.dataset_type, it.data_source, it.symlinks];
+        let mention =
+            self.described.datasets.or_make(self.source, dataset, &read, if builds { "builds" } else { "" }, || {
+                self.new_dataset(dataset, &it, builds)
+            });
         let assertions = dataset.input_facets.and_then(|facets| facets.data_quality_assertions);
-        Mention { evidence: self.assertions(assertions.or(it.data_quality_assertions)), ..mention }
+        let mut evidence = self.assertions(assertions.or(it.data_quality_assertions));
+        let change = self.facet::<Lifecycle>(it.lifecycle_state_change).and_then(|facet| facet.lifecycle_state_change);
+        if change.is_some_and(|change| change.eq_ignore_ascii_case("drop")) {
+            evidence.push(self.evidence(EvidenceKind::Schema, Evidence::DROP, Outcome::Passed));
+        }
+        Mention { evidence, ..mention }
     }
 
     fn new_dataset(&self, dataset: &Entity, facets: &Facets, builds: bool) -> Mention {
@@ -77,11 +74,6 @@ impl Describer<'_> {
         });
         if let Some(connection) = self.facet::<Named>(facets.data_source).and_then(|facet| said(facet.name)) {
             attributes.properties.insert("connection".into(), connection);
-        }
-        let change =
-            self.facet::<Lifecycle>(facets.lifecycle_state_change).and_then(|facet| said(facet.lifecycle_state_change));
-        if change.is_some_and(|change| change.eq_ignore_ascii_case("drop")) {
-            attributes.columns = Some(Vec::new());
         }
         let symlinks = self.facet::<Symlinks>(facets.symlinks).and_then(|facet| facet.identifiers).unwrap_or_default();
         let symlinks = symlinks.iter().filter(|link| !link.name.trim().is_empty());
@@ -104,7 +96,7 @@ impl Describer<'_> {
         let mut job = self
             .described
             .jobs
-            .or_make(job, &read, &more, || self.new_job(job, &parent, run.processing_engine, producer));
+            .or_make(self.source, job, &read, &more, || self.new_job(job, &parent, run.processing_engine, producer));
         job.mention.evidence = self.tests(run.test);
         job
     }

@@ -7,7 +7,8 @@ mod known;
 
 pub use batches::{Events, events};
 pub(crate) use batches::{opens_lines, read, read_lines};
-use describe::{Described, Describer, Job};
+pub use describe::Described;
+use describe::{Describer, Job};
 use facets::{Entity, Event, Facets, JobDependencies, JobLineage, Lifecycle, LineageEnd, Tags};
 use model::{Attributes, Basis, Claim, Context, EdgeKind, Flow, Name, Outcome, Run, Scope};
 
@@ -74,7 +75,14 @@ fn job_event(event: &Event<Entity>, job: &Entity, describer: &Describer) -> Clai
         "COMPLETE" => Some(Outcome::Passed),
         "ABORT" => Some(Outcome::Aborted),
         "FAIL" => Some(Outcome::Failed),
-        _ => None,
+        "" | "OTHER" => None,
+        _ => {
+            describer.source.warn(describer.source.at(
+                describer.text,
+                "the run has no result: `eventType` is not START, RUNNING, COMPLETE, ABORT, FAIL or OTHER",
+            ));
+            None
+        }
     };
     mention.evidence.reserve_exact(1);
     mention.evidence.extend(outcome.map(|outcome| describer.run_result(outcome, &run_facets)));

@@ -90,7 +90,7 @@ impl Profile {
     /// Takes the latest result of each check.
     pub(crate) fn judge(&mut self, results: &[Evidence]) {
         let mut statuses = BTreeMap::new();
-        for result in results.iter().filter(|result| self.heeds(result)) {
+        for result in results.iter().filter(|result| self.heeds(result) && !result.is_drop()) {
             let status: &mut Status = statuses.entry(result.context.clone()).or_default();
             *status = result.status().max(*status);
         }

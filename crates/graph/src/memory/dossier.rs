@@ -35,7 +35,9 @@ impl Estate<'_> {
         let (statements, asset) = (self.statements(profile, moment.at)?, self.asset(profile, moment)?);
         let (attributes, dropped) = (fold::attributes(&statements), fold::dropped_checks(&statements, moment.at));
         let mut evidence = health::latest(self.archive, profile.ids(), moment.at)?;
-        evidence.retain(|it| moment.context.covers(&it.context) && !dropped.iter().any(|check| *check == it.check));
+        evidence.retain(|it| {
+            !it.is_drop() && moment.context.covers(&it.context) && !dropped.iter().any(|check| *check == it.check)
+        });
         evidence.sort_by_key(|result| Reverse(result.status()));
         let names =
             statements.iter().map(|it| &it.name).filter(|it| it.id.name() == id.name() && it.spelling != asset.name);
@@ -76,6 +78,7 @@ impl Estate<'_> {
                     by_parent.entry(parent.id()).or_default().push(Witness {
                         producer: if is_open { &statement.producer } else { "a restricted job" }.to_owned(),
                         observed: statement.observed,
+                        context: statement.scope.context(),
                         first_seen: edge.first_seen,
                         last_seen: edge.last_seen,
                         version: last_in.filter(|_| is_open).and_then(|it| it.version.clone()),

@@ -31,7 +31,11 @@ impl Estate<'_> {
                     (earlier.outcome, &earlier.run) == (later.outcome, &later.run)
                         && (later.run.is_some() || earlier.at == later.at)
                 });
-                all.extend(results.into_iter().map(|result| (result.at, What::Result { result })));
+                all.extend(
+                    results.into_iter().map(|result| {
+                        (result.at, if result.is_drop() { What::Dropped } else { What::Result { result } })
+                    }),
+                );
             }
         }
         if profile.settled > lookback.since {

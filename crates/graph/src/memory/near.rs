@@ -13,7 +13,9 @@ pub fn among<'p>(profiles: impl Iterator<Item = &'p Profile>, clearance: &Cleara
     let mut by_name: HashMap<(&str, String), Vec<(&AssetId, &AssetId)>> = HashMap::default();
     for profile in profiles {
         for name in profile.ids().filter(|name| clearance.admits(name)) {
-            let platform = if name.is_job() { "job:" } else { name.platform().unwrap_or(name.namespace()) };
+            // A bucket has one name, so the same key in two is a copy.
+            let platform = name.platform().filter(|it| !matches!(*it, "s3" | "gs"));
+            let platform = if name.is_job() { "job:" } else { platform.unwrap_or(name.namespace()) };
             by_name.entry((platform, name.name().to_lowercase())).or_default().push((name, profile.id()));
         }
     }

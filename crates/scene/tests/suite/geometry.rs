@@ -158,3 +158,18 @@ fn the_minimap_shows_only_while_something_is_out_of_sight_and_leads_to_where_it_
     );
     assert!(minimap.window(&camera.reading(spot, bounds)).contains(minimap.to_screen(spot)));
 }
+
+#[test]
+fn a_point_on_a_line_picks_it_and_the_line_gives_back_its_edge() {
+    for seed in 0..10 {
+        let scene =
+            open(&random_chains(&mut fastrand::Rng::with_seed(seed)), &ViewState { fold: false, ..everything() });
+        for (ends, last) in scene.lines().filter_map(|(ends, last)| Some((ends, last?))) {
+            let [a, b, c, d] = scene.segments[last as usize].curve();
+            assert!(scene.pick((a + (b + c) * 3.0 + d) / 8.0 + dvec2(1.0, 1.0), DVec2::ONE).is_some(), "seed {seed}");
+            assert!(scene.edges_along(last).any(|edge| edge.0 == ends), "seed {seed}");
+        }
+        let is_lit = |segment: u32| Emphasis::of_segment(&scene, segment).segments[segment as usize] == Emphasis::LIT;
+        assert!((0..scene.segments.len() as u32).all(is_lit), "seed {seed}");
+    }
+}

@@ -66,7 +66,8 @@ pub async fn batch(writer: Writer, body: Body) -> Result<Json<Taken>, Refused> {
 async fn take(writer: Writer, body: Body, may_be_partial: bool) -> Result<Json<Taken>, Refused> {
     let intake = &writer.companion.intake;
     let body = intake.bodies.receive(body).await?;
-    let Events { read, warnings } = body.read(|bytes| formats::events(bytes, &writer.options)).await?;
+    let Events { read, warnings } =
+        body.read(|bytes| formats::events(bytes, &writer.options, &intake.described)).await?;
     let (received, mut claims, mut failed_events) = (read.len(), Vec::new(), Vec::new());
     for (index, event) in read.into_iter().enumerate() {
         match event.map_err(Refused::bad).and_then(|claims| check_namespaces(&claims, &writer).map(|()| claims)) {

@@ -12,7 +12,7 @@ use axum::{
     http::{StatusCode, request::Parts},
 };
 use body::Bodies;
-use formats::Options;
+use formats::{Described, Options};
 use model::{Clearance, Context};
 use queue::Queue;
 use store::Store;
@@ -30,6 +30,7 @@ const CONTEXT_HEADER: &str = "x-watershed-context";
 pub struct Intake {
     bodies: Bodies,
     queue: Queue,
+    described: Described,
     /// Each may take a gigabyte, so they go one at a time.
     importing: Mutex<()>,
 }
@@ -56,7 +57,12 @@ pub struct Naming {
 
 impl Intake {
     pub fn new(store: Arc<Store>) -> Self {
-        Self { bodies: Bodies::new(), queue: Queue::new(store), importing: Mutex::default() }
+        Self {
+            described: Described::default(),
+            bodies: Bodies::new(),
+            queue: Queue::new(store),
+            importing: Mutex::default(),
+        }
     }
 }
 

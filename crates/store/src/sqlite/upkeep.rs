@@ -52,8 +52,11 @@ impl Tables<'_> {
         let direct = fold::direct_aliases(self, one)?;
         if !direct.contains(other) {
             let listed = direct.iter().map(AssetId::as_str).collect::<Vec<_>>().join(", ");
-            let hint =
-                if listed.is_empty() { "it has no aliases".to_owned() } else { format!("it is joined to {listed}") };
+            let hint = if listed.is_empty() {
+                "give whole ids, as the panel lists them under Aliases".to_owned()
+            } else {
+                format!("it is joined to {listed}")
+            };
             return Err(WriteError::Refused(format!("nothing joins {one} directly to {other}; {hint}")));
         }
         self.execute("INSERT INTO separations VALUES (?, ?)", [one.min(other).as_str(), one.max(other).as_str()])?;

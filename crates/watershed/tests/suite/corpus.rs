@@ -22,7 +22,9 @@ fn every_set_loads_with_the_expected_counts() {
                 sets.entry(set.to_owned()).or_default().extend(value.parse().map(|value| (fact.to_owned(), value)));
             }
         }
-        sets.retain(|set, _| ["dbt/", "openlineage/", "topologies/"].iter().any(|kind| set.starts_with(kind)));
+        sets.retain(|set, _| {
+            ["dbt/", "openlineage/", "topologies/", "datahub/"].iter().any(|kind| set.starts_with(kind))
+        });
         assert!(sets.len() >= 2, "{folder} has no sets");
         for (set, facts) in sets {
             let path = Path::new(&folder).join(&set);
@@ -30,6 +32,7 @@ fn every_set_loads_with_the_expected_counts() {
             let expected = match set.split('/').next().unwrap() {
                 "dbt" => dbt(&path, &facts),
                 "openlineage" => openlineage(&path, &facts),
+                "datahub" => datahub(&path),
                 _ => (facts["nodes"], facts["edges"]),
             };
             assert_eq!((list(&answer, "assets").len(), list(&answer, "edges").len()), expected, "{set}");
@@ -103,4 +106,63 @@ fn openlineage(folder: &Path, facts: &Facts) -> (usize, usize) {
     };
     let flows: BTreeSet<_> = flows.iter().map(|(job, side, dataset)| (job, side, identity(dataset))).collect();
     (jobs.len() + datasets.iter().map(identity).collect::<BTreeSet<_>>().len(), flows.len())
+}
+
+/// Every URN of an asset that has an aspect or is named in lineage. Siblings are one asset.
+fn datahub(file: &Path) -> (usize, usize) {
+    fn urns(value: &Value) -> Vec<String> {
+        match value {
+            Value::Array(items) => items.iter().flat_map(urns).collect(),
+            Value::Object(item) => {
+                ["dataset", "destinationUrn", "string"].iter().filter_map(|key| item.get(*key)).flat_map(urns).collect()
+            }
+            other => Vec::from_iter(other.as_str().map(str::to_lowercase)),
+        }
+    }
+    let mut aspects = Vec::new();
+    for record in serde_json::from_slice::<Vec<Value>>(&fs::read(file).unwrap()).unwrap() {
+        for snapshot in record["proposedSnapshot"].as_object().into_iter().flat_map(|it| it.values()) {
+            let bodies = list(snapshot, "aspects").iter().flat_map(|it| it.as_object().unwrap().values());
+            aspects.extend(bodies.map(|body| (urns(&snapshot["urn"]).remove(0), body.clone())));
+        }
+        let body = record["aspect"]["value"]
+            .as_str()
+            .map_or(record["aspect"]["json"].clone(), |text| serde_json::from_str(text).unwrap());
+        let patches = body
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|it| serde_json::json!({it["path"].as_str().unwrap().split('/').nth(1).unwrap(): it["value"]}));
+        aspects
+            .extend(patches.chain([body.clone()]).filter_map(|body| Some((urns(&record["entityUrn"]).pop()?, body))));
+    }
+    let is_asset = |urn: &String| {
+        ["dataset", "datajob", "chart", "dashboard", "mlmodel"].contains(&urn.split(':').nth(2).unwrap_or_default())
+    };
+    aspects.retain(|aspect| is_asset(&aspect.0));
+    let identity = |urn: String| {
+        aspects
+            .iter()
+            .filter(|it| it.0 == urn)
+            .flat_map(|it| urns(&it.1["siblings"]))
+            .chain([urn.clone()])
+            .min()
+            .unwrap()
+    };
+    let mut edges = BTreeSet::new();
+    for (urn, body) in &aspects {
+        for (field, others) in body.as_object().into_iter().flatten() {
+            let is_input =
+                ["upstreams", "input", "chart", "dataset", "training"].iter().any(|it| field.starts_with(it));
+            let others =
+                urns(others).into_iter().filter(|other| is_asset(other) && (is_input || field.starts_with("output")));
+            let pairs = others
+                .filter(|other| other == urn || identity(other.clone()) != identity(urn.clone()))
+                .map(|other| [identity(other), identity(urn.clone())]);
+            edges.extend(pairs.map(|[other, own]| if is_input { [other, own] } else { [own, other] }));
+        }
+    }
+    let assets: BTreeSet<_> =
+        aspects.iter().map(|it| identity(it.0.clone())).chain(edges.iter().flatten().cloned()).collect();
+    (assets.len(), edges.len())
 }

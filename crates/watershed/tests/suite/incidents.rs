@@ -95,3 +95,70 @@ fn a_diff_lists_assets_edges_columns_and_statuses() {
         desk.run(&["diff", "--from", ".", "--since", "2026-03-02", "--at", "2026-03-01"]).err.contains("later than")
     );
 }
+
+/// At an hour of a day of March.
+fn on(day: u32, hour: u32, state: &str, lineage: &str) -> Value {
+    let mut sent = event(0, state, lineage);
+    (sent["eventTime"], sent["run"]["runId"]) =
+        (json!(format!("2026-03-{day:02}T{hour:02}:00:00Z")), json!(format!("{day} {hour}")));
+    sent
+}
+
+fn check(day: u32, hour: u32, table: &str, success: bool) -> Value {
+    let mut sent = on(day, hour, "COMPLETE", &format!("check: {table} ->"));
+    sent["inputs"][0]["inputFacets"] =
+        json!({"dataQualityAssertions": {"assertions": [{"assertion": "rows", "success": success}]}});
+    sent
+}
+
+fn daily(state: &str, days: std::ops::Range<u32>) -> Vec<Value> {
+    days.map(|day| on(day, 1, state, "load: a -> b")).collect()
+}
+
+#[test]
+fn a_job_that_stopped_days_ago_is_the_cause_whether_or_not_anything_is_red() {
+    assert_eq!(why(&daily("COMPLETE", 1..8), &["b"]), ["load late"]);
+    assert_eq!(why(&daily("COMPLETE", 1..8), &["b", "--at", "2026-03-07T12:00Z"]), [""; 0]);
+    let checks = vec![check(10, 4, "b", true), check(11, 4, "b", false)];
+    assert_eq!(why(&[daily("COMPLETE", 1..8), checks.clone()].concat(), &["b"]), ["load late"]);
+    assert_eq!(why(&[daily("FAIL", 5..12), checks].concat(), &["b"]), ["load failing"]);
+}
+
+#[test]
+fn a_check_that_has_long_been_failing_does_not_hide_what_broke_today() {
+    let mut events: Vec<_> = (1..9).map(|day| check(day, 4, "b", false)).collect();
+    events.extend((1..9).map(|day| {
+        with_columns(on(day, 1, "COMPLETE", "load: a -> up"), &["id", "total"][..if day < 8 { 2 } else { 1 }])
+    }));
+    events.push(on(1, 2, "COMPLETE", "build: up -> b"));
+    assert_eq!(why(&events, &["b"]), ["up changed", "b failing"]);
+}
+
+#[test]
+fn a_retried_run_a_hung_one_and_a_dropped_table_are_listed() {
+    let around = |more: &[Value]| {
+        why(
+            &[&[on(1, 1, "COMPLETE", "load: a -> b"), check(1, 9, "b", true), check(2, 9, "b", false)], more].concat(),
+            &["b"],
+        )
+    };
+    assert_eq!(
+        around(&[on(2, 1, "FAIL", "load: ->"), on(2, 8, "COMPLETE", "load: ->")]),
+        ["load failing", "b failing"]
+    );
+    assert_eq!(around(&[on(2, 1, "START", "load: ->")]), ["load late", "b failing"]);
+    let mut dropping = on(2, 1, "COMPLETE", "tidy: -> a");
+    dropping["outputs"][0]["facets"] = json!({"lifecycleStateChange": {"lifecycleStateChange": "DROP"}});
+    assert_eq!(around(&[dropping]), ["a changed"]);
+}
+
+#[test]
+fn a_job_that_states_its_flows_has_its_inputs_upstream() {
+    let mut stating = event(2, "FAIL", "use: b -> c");
+    stating["outputs"][0]["facets"] = json!({"lineage": {"inputs": [dataset("b")]}});
+    let events = [event(1, "FAIL", "load: a -> b"), stating];
+    assert_eq!(
+        [why(&events, &["use"]), why(&events, &["c"])],
+        [&["load failing"][..], &["load failing", "use failing"]]
+    );
+}

@@ -57,8 +57,7 @@ export async function followNews(current, viewer, worker, ended) {
     await new Promise((resolve) => setTimeout(resolve, Math.max(PERIOD_MS - spentMs, spentMs * REST)));
     if (ended.aborted) return;
     const [source, startedMs] = [current(), performance.now()];
-    // What fails is tried again at the next beat.
-    if (source?.url && !document.hidden) await listen(source).catch(() => {});
-    spentMs = Math.min(performance.now() - startedMs, 5_000);
+    const hasFailed = source?.url && !document.hidden && (await listen(source).catch(() => true));
+    spentMs = hasFailed ? PERIOD_MS : Math.min(performance.now() - startedMs, 5_000);
   }
 }

@@ -173,7 +173,13 @@ test("the answer travels beside the code, is asked for once, and the panels come
     },
   });
   assert.equal(fetched.filter((path) => path === "/api/v1/graph").length, 1);
-  assert.deepEqual(fetched.slice(-2).sort(), ["/panels.js", "/panels_bg.wasm"]);
+  assert.deepEqual(
+    fetched
+      .filter((path) => path !== "/api/v1/pulse")
+      .slice(-2)
+      .sort(),
+    ["/panels.js", "/panels_bg.wasm"],
+  );
   await viewer.close();
 });
 

@@ -28,7 +28,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use sheet::Sheet;
 use source::Source;
-pub use source::{Diagnostic, MAX_FILE_BYTES};
+pub use source::{Diagnostic, MAX_FILE_BYTES, unpacked_size};
 use text::{said, web_link};
 
 /// A file whose first line is an event, and no longer than this, is read as it comes.
@@ -43,8 +43,7 @@ pub struct Options {
     pub relocations: Vec<(String, String)>,
     /// Dates what carries no date.
     pub now: Time,
-    /// Of one file, after unpacking.
-    pub max_bytes: u64,
+
     /// For reading events. With one, none is started.
     pub threads: usize,
 }
@@ -97,7 +96,7 @@ impl Reader {
     /// `size` is that of `input`, if it is known.
     pub fn read(&mut self, file: &File, input: impl Read + Send, size: usize) -> Result<(), Diagnostic> {
         let failed = |error| Diagnostic::about_file(file.shown, error);
-        let (mut input, mut bytes) = (source::unpacked(input, self.options.max_bytes).map_err(failed)?, Vec::new());
+        let (mut input, mut bytes) = (source::unpacked(input, MAX_FILE_BYTES).map_err(failed)?, Vec::new());
         input.by_ref().take(FIRST_LINE_BYTES).read_until(b'\n', &mut bytes).map_err(failed)?;
         if bytes.ends_with(b"\n") && openlineage::opens_lines(&bytes) {
             let Loaded { claims, diagnostics } = openlineage::read_lines(file, bytes.chain(input), &self.options)?;
@@ -178,14 +177,7 @@ pub fn relocation(text: &str) -> Result<(String, String), &'static str> {
 
 impl Options {
     pub fn new(now: Time) -> Self {
-        Self {
-            namespace: None,
-            context: Context::default(),
-            relocations: Vec::new(),
-            now,
-            max_bytes: MAX_FILE_BYTES,
-            threads: 1,
-        }
+        Self { namespace: None, context: Context::default(), relocations: Vec::new(), now, threads: 1 }
     }
 
     /// The namespace that was given, if it is one of this platform. Otherwise the platform alone, so that each name

@@ -50,6 +50,11 @@ pub fn unpacked<'a>(input: impl Read + Send + 'a, limit: u64) -> io::Result<impl
     Ok(BufReader::new(Limited { inner, is_packed, done: 0, limit }))
 }
 
+/// How many bytes [`unpacked`] gives, without holding them.
+pub fn unpacked_size(bytes: &[u8], limit: u64) -> io::Result<usize> {
+    io::copy(&mut unpacked(bytes, limit)?, &mut io::sink()).map(|size| size as usize)
+}
+
 struct Limited<'a> {
     inner: Box<dyn Read + Send + 'a>,
     is_packed: bool,

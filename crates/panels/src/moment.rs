@@ -55,9 +55,10 @@ pub fn past(ui: Ui) -> AnyView {
             view! { <button class="square" aria-label=name title=title disabled=move || target.read().is_none() on:click=go>{glyph(path)}</button> }
         };
         let since = move || {
-            diff.get()
-                .and_then(Result::ok)
-                .map_or("Changes since".to_owned(), |diff| format!("{} since", counted(diff.count(), "change")))
+            diff.get().and_then(Result::ok).map_or("Changes since".to_owned(), |diff| match diff.count() {
+                0 => "No change since".to_owned(),
+                some => format!("{} since", counted(some, "change")),
+            })
         };
         view! {
             <div class="panel group past">

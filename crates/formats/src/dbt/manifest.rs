@@ -33,7 +33,7 @@ pub fn read(
 ) -> Result<(Claim, Project), Diagnostic> {
     let all = entries(top, source)?;
     let (tests, nodes): (Vec<_>, Vec<_>) =
-        all.iter().flatten().map(|(id, node)| (node, id.as_ref())).partition(|(node, _)| node.is_test());
+        all.iter().flatten().map(|(id, node)| (&**node, id.as_ref())).partition(|(node, _)| node.is_test());
     if nodes.is_empty() {
         return Err(source.nothing_read("the manifest has no models, sources or exposures"));
     }
@@ -86,8 +86,10 @@ pub fn read(
     Ok((claim, project))
 }
 
-/// By section.
-fn entries<'a>(top: &Top<'a>, source: &Source) -> Result<Vec<Vec<(Text<'a>, Node<'a>)>>, Diagnostic> {
+/// Nodes are boxed, since a list of them that grew by doubling would touch twice their memory.
+type Section<'a> = Vec<(Text<'a>, Box<Node<'a>>)>;
+
+fn entries<'a>(top: &Top<'a>, source: &Source) -> Result<Vec<Section<'a>>, Diagnostic> {
     let Top { nodes, sources, exposures, metrics, semantic_models, saved_queries, functions, unit_tests, .. } = *top;
     let sections = [nodes, sources, exposures, metrics, semantic_models, saved_queries, functions, unit_tests];
     let mut all = Vec::new();
@@ -100,7 +102,8 @@ fn entries<'a>(top: &Top<'a>, source: &Source) -> Result<Vec<Vec<(Text<'a>, Node
                 })
                 .collect())
         };
-        let mut nodes = serde_json::from_str(section.get()).map(|nodes: Entries<Node>| nodes.0).or_else(one_by_one)?;
+        let mut nodes =
+            serde_json::from_str(section.get()).map(|nodes: Entries<Box<Node>>| nodes.0).or_else(one_by_one)?;
         nodes.iter_mut().for_each(|(id, node)| node.unique_id = id.0.to_string());
         all.push(nodes);
     }

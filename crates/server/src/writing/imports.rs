@@ -12,7 +12,7 @@ use axum::{
     },
     http::StatusCode,
 };
-use formats::{File, Options, Reader, claims::Claims};
+use formats::{File, Reader, claims::Claims};
 use model::{Basis, Claim, Import, Problem, Receipt, Retracted, Retraction};
 use store::Origin;
 use tokio::{task::block_in_place, time::timeout};
@@ -49,11 +49,11 @@ pub async fn add(writer: Writer, form: Result<Multipart, MultipartRejection>) ->
     let sent: u64 = files.iter().map(|file| file.1.len() as u64).sum();
     let max_bytes = (sent * MAX_RATIO).clamp(LEAST_UNPACKED, MAX_UNPACKED);
     block_in_place(|| {
-        let mut reader = Reader::new(Options { max_bytes, ..writer.options.clone() });
+        let mut reader = Reader::new(writer.options.clone());
         for (path, bytes) in files {
-            reader
-                .read(&File { shown: &path, location: Path::new(&path) }, &*bytes, bytes.len())
-                .map_err(Refused::bad)?;
+            let size =
+                formats::unpacked_size(&bytes, max_bytes).map_err(|error| Refused::bad(format!("{path}: {error}")))?;
+            reader.read(&File { shown: &path, location: Path::new(&path) }, &*bytes, size).map_err(Refused::bad)?;
         }
         let loaded = reader.finish().map_err(Refused::bad)?;
         let warnings = loaded.diagnostics.iter().take(WARNINGS_LISTED).map(ToString::to_string).collect();

@@ -34,7 +34,7 @@ const WRITER_WAIT: Duration = Duration::from_secs(300);
 const SMALL_CACHE: &str = "PRAGMA cache_size = -8192";
 const LARGE_CACHE: &str = "PRAGMA cache_size = -262144";
 /// In mentions.
-const SMALL_WRITE: usize = 5_000;
+const SMALL_WRITE: usize = 50_000;
 
 /// What to do when the file does not exist.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -71,6 +71,12 @@ fn a_denied_name_is_in_no_reply_and_its_neighbours_say_that_something_is_restric
         "complete?q=namespace:",
         "complete?q=%2Bsal",
         "overview",
+        "why?id=d",
+        "graph?focus=d&mode=incident",
+        "diff?since=2026-01-01",
+        "moments",
+        "edge?from=c&to=d",
+        "near-misses",
     ] {
         let reply = analyst.get(route).1.to_string();
         assert!(!["salaries", "vault", "payroll"].iter().any(|word| reply.contains(word)), "{route}: {reply}");

@@ -154,7 +154,7 @@ fn bodies_past_a_limit_are_refused_in_bounded_memory_and_others_are_still_taken(
     assert_eq!(status, 413, "{problem}");
     let form = [
         b"--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"bomb.gz\"\r\n\r\n",
-        &bomb[..bomb.len() / 4],
+        &bomb[..],
         b"\r\n--b--\r\n",
     ]
     .concat();

@@ -53,9 +53,11 @@ export async function followNews(current, viewer, worker, ended) {
     if ((await worker({ rest })).hasChanged) viewer.pulse(true);
   }
 
-  for (let spentMs = 0; ;) {
-    await new Promise((resolve) => setTimeout(resolve, Math.max(PERIOD_MS - spentMs, spentMs * REST)));
-    if (ended.aborted) return;
+  // A waiting timer would keep a removed element alive.
+  let timer = 0;
+  ended.addEventListener("abort", () => clearTimeout(timer));
+  for (let spentMs = 0; !ended.aborted;) {
+    await new Promise((resolve) => (timer = setTimeout(resolve, Math.max(PERIOD_MS - spentMs, spentMs * REST))));
     const [source, startedMs] = [current(), performance.now()];
     const hasFailed = source?.url && !document.hidden && (await listen(source).catch(() => true));
     spentMs = hasFailed ? PERIOD_MS : Math.min(performance.now() - startedMs, 5_000);

@@ -205,6 +205,8 @@ test("adding and removing the element 100 times leaves memory, workers and devic
       }
     }, times);
     await viewer.page.getByRole("heading", { name: "calendar" }).waitFor();
+    // A device is destroyed once its work is done, which may be a moment after its element has gone.
+    await viewer.page.waitForFunction(() => window.devices === 1, null, { polling: 100 });
     for (let at = 0; at < 3; at++) await session.send("HeapProfiler.collectGarbage");
     const [{ usedSize }, { nodes, jsEventListeners }] = await Promise.all(
       ["Runtime.getHeapUsage", "Memory.getDOMCounters"].map((it) => session.send(it)),
